@@ -1,0 +1,38 @@
+"""Focused analysis of short texts."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from foto.errors import InputError
+
+if TYPE_CHECKING:
+    from foto.api.analysis import Analysis, load
+    from foto.api.estimators import PLSV, WTM, FoTo
+    from foto.aspects.definition import Aspect
+    from foto.example import load_example
+    from foto.table.read import read_table
+
+__version__ = "0.1.0"
+__all__ = ["PLSV", "WTM", "Analysis", "Aspect", "FoTo", "InputError", "load", "load_example", "read_table"]
+
+# Imported on first use, so that the command starts at once.
+_HOMES = {
+    "Analysis": "foto.api.analysis",
+    "load": "foto.api.analysis",
+    "FoTo": "foto.api.estimators",
+    "WTM": "foto.api.estimators",
+    "PLSV": "foto.api.estimators",
+    "Aspect": "foto.aspects.definition",
+    "load_example": "foto.example",
+    "read_table": "foto.table.read",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'foto' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from foto.cli import main
+
+main()

@@ -1,0 +1,70 @@
+"""Words, names and examples for topics."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+import numpy as np
+
+from foto.words.vocabulary import Vocabulary
+
+WORDS, NAME_TERMS, EXAMPLES = 15, 3, 5
+PHRASE_SHARE = 0.6
+"""A phrase stands for one of its words once it carries this share of the word's weight."""
+
+
+def top_terms(weights: np.ndarray, vocabulary: Vocabulary) -> list[int]:
+    """The heaviest terms, without the words that a phrase among them stands for."""
+    ranked = np.argsort(-weights, kind="stable")[: 4 * WORDS].tolist()
+    in_phrase: dict[str, float] = defaultdict(lambda: -np.inf)
+    for i in ranked:
+        for key in vocabulary.terms[i] if len(vocabulary.terms[i]) > 1 else ():
+            in_phrase[key] = max(in_phrase[key], weights[i])
+
+    def absorbed(i: int) -> bool:
+        return len(vocabulary.terms[i]) == 1 and in_phrase[vocabulary.terms[i][0]] >= PHRASE_SHARE * weights[i]
+
+    return sorted(ranked, key=absorbed)[:WORDS]
+
+
+def distinctiveness(distributions: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """p·log(p / background): high for a term that is both common in a topic and particular to it."""
+    return distributions * np.log((distributions + 1e-12) / (background + 1e-12))
+
+
+def name_topics(rankings: Sequence[Sequence[int]], vocabulary: Vocabulary, taken: Iterable[str] = ()) -> list[str]:
+    """A name for each ranking of terms: its first few, and more where another topic has those already."""
+    used = {frozenset(name.split(", ")) for name in taken}
+    names = []
+    for ranking in rankings:
+        labels, seen = [], set[str]()
+        for i in ranking:
+            if seen.isdisjoint(vocabulary.terms[i]):
+                labels.append(vocabulary.labels[i])
+                seen.update(vocabulary.terms[i])
+        options = [labels[:NAME_TERMS], *([*labels[: NAME_TERMS - 1], other] for other in labels[NAME_TERMS:])]
+        options += [[*labels[:NAME_TERMS], f"part {n}"] for n in range(2, len(used) + 3)]
+        parts = next(option for option in options if option and frozenset(option) not in used)
+        used.add(frozenset(parts))
+        names.append(", ".join(parts))
+    return names
+
+
+def distinct_rows(rows: Iterable[int], texts: Sequence[str], count: int) -> list[int]:
+    """The first rows whose texts differ by more than case and punctuation."""
+    seen = set()
+
+    def is_new(row: int) -> bool:
+        gist = "".join(filter(str.isalnum, texts[row].casefold())) or texts[row]
+        new = gist not in seen
+        seen.add(gist)
+        return new
+
+    return [int(row) for row in islice(filter(is_new, rows), count)]
+
+
+def typical_examples(
+    topic_index: np.ndarray, typicality: np.ndarray, texts: Sequence[str], n_topics: int
+) -> list[list[int]]:
+    ranked = np.argsort(-typicality, kind="stable")
+    return [distinct_rows(ranked[topic_index[ranked] == topic], texts, EXAMPLES) for topic in range(n_topics)]

@@ -1,0 +1,63 @@
+"""The three tables of a result."""
+
+from typing import Any
+
+import pandas as pd
+
+from foto.analysis.result import Result
+
+
+def documents(result: Result) -> pd.DataFrame:
+    """One row for each input row, in input order and with the input's index."""
+    ids = pd.array([topic.id for topic in result.topics], "Int64").take(result.topic_index, allow_fill=True)
+    names = pd.array([topic.name for topic in result.topics], "str").take(result.topic_index, allow_fill=True)
+    columns: dict[str, Any] = {
+        "row": range(len(result.corpus)),
+        **dict(zip(result.axes, result.positions.T.astype(float), strict=True)),
+        "topic": ids,
+        "topic_name": names,
+    }
+    for i, aspect in enumerate(result.aspects):
+        columns[f"relevance_{aspect.name}"] = result.relevance[:, i]
+        columns[f"match_{aspect.name}"] = result.matches[:, i]
+    columns["note"] = pd.array(result.notes, "str")
+
+    table = result.corpus.table
+    renamed: list[str] = []
+    for name in table.columns:
+        changed = name
+        while changed in columns or changed in renamed or (changed != name and changed in table.columns):
+            changed = f"input_{changed}"
+        renamed.append(changed)
+    parts = [table.set_axis(renamed, axis="columns").reset_index(drop=True), pd.DataFrame(columns)]
+    return pd.concat(parts, axis="columns").set_axis(table.index)
+
+
+def topics(result: Result) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "topic": [topic.id for topic in result.topics],
+            "name": [topic.name for topic in result.topics],
+            **dict(zip(result.axes, result.topic_positions.T.astype(float), strict=True)),
+            "size": result.topic_sizes,
+            "words": [list(topic.words) for topic in result.topics],
+            "examples": [[result.corpus.texts[row] for row in topic.examples] for topic in result.topics],
+            **{f"relevance_{aspect.name}": result.topic_relevance[:, i] for i, aspect in enumerate(result.aspects)},
+        }
+    )
+
+
+def aspects(result: Result) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "aspect": [aspect.name for aspect in result.aspects],
+            **dict(zip(result.axes, result.aspect_positions.T.astype(float), strict=True)),
+            "keywords": [list(aspect.definition.keywords) for aspect in result.aspects],
+            "extension": [list(aspect.extension) for aspect in result.aspects],
+            "not_found": [list(aspect.missing) for aspect in result.aspects],
+            "matches": result.matches.sum(axis=0),
+        }
+    )
+
+
+TABLES = {"documents": documents, "topics": topics, "aspects": aspects}

@@ -1,0 +1,1 @@
+"""The public classes: a thin layer above all the stages."""

@@ -1,0 +1,162 @@
+"""The models as scikit-learn estimators over raw texts."""
+
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from foto.analysis.result import Result
+from foto.api.analysis import Analysis
+from foto.aspects.definition import as_aspects
+from foto.fitting import paper
+from foto.fitting.settings import Settings
+from foto.model.paper.recipe import Recipe
+from foto.progress import Progress, silent
+from foto.table.corpus import as_corpus
+
+
+class MapEstimator(TransformerMixin, BaseEstimator):
+    """What all models share.
+
+    Attributes
+    ----------
+    analysis_ : Analysis
+        All results.
+    embedding_ : array, texts by dimensions
+        Positions; NaN for a text that cannot be placed.
+    labels_ : array
+        Each text's topic; -1 for a text that cannot be placed.
+    components_ : array, topics by terms
+        Word distributions.
+    vocabulary_ : dict
+        From each term to its column in `components_`.
+    """
+
+    n_topics: int | str
+    n_components: int
+    text: str | None
+    language: str | None
+    pretokenized: bool
+    max_terms: int
+    random_state: Any
+
+    def _settings(self) -> Settings:
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = int(check_random_state(seed).randint(2**31))
+        return Settings(self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms)
+
+    def _keep(self, result: Result) -> Self:
+        self.analysis_ = Analysis(result)
+        self.embedding_ = result.positions.copy()
+        self.labels_ = _labels(self.analysis_)
+        self.components_ = result.word_distributions.copy()
+        self.vocabulary_ = {label: i for i, label in enumerate(result.vocabulary.labels)}
+        return self
+
+    def _place(self, X: Any) -> Analysis:
+        check_is_fitted(self)
+        return self.analysis_.place(X, text=self.text)
+
+    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
+        return self.fit(X, y, **options).embedding_.copy()
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The positions of new texts on the fitted map."""
+        return self._place(X)._result.positions
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The topics of new texts."""
+        return _labels(self._place(X))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The topic proportions of new texts."""
+        return self._place(X).topic_proportions().to_numpy()
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array(self.analysis_._result.axes, object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+def _labels(analysis: Analysis) -> np.ndarray:
+    result = analysis._result
+    return np.array([*(topic.id for topic in result.topics), -1])[result.topic_index]
+
+
+class PaperEstimator(MapEstimator):
+    """FoTo, WTM and PLSV take the same parameters; docs/library.md lists them."""
+
+    _model: ClassVar[str]
+
+    def __init__(
+        self,
+        aspects: Any = None,
+        *,
+        n_topics: int | str = Settings.topics,
+        n_components: int = Settings.dims,
+        text: str | None = None,
+        language: str | None = None,
+        pretokenized: bool = False,
+        max_terms: int = Settings.max_terms,
+        word_vectors: str | Path | None = None,
+        epochs: int | None = None,
+        batch_size: int = Recipe.batch_size,
+        learning_rate: float = Recipe.learning_rate,
+        schedule: str = Recipe.schedule,
+        start: str = Recipe.start,
+        ranking_weight: float | None = None,
+        random_state: Any = Settings.seed,
+    ) -> None:
+        self.aspects = aspects
+        self.n_topics = n_topics
+        self.n_components = n_components
+        self.text = text
+        self.language = language
+        self.pretokenized = pretokenized
+        self.max_terms = max_terms
+        self.word_vectors = word_vectors
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.schedule = schedule
+        self.start = start
+        self.ranking_weight = ranking_weight
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, ranking: Any = None, progress: Progress = silent) -> Self:
+        """Fits on a list, series or data frame of texts. `y` is ignored.
+
+        For FoTo, `ranking` maps an aspect's name to a score for each text (NaN where unknown), or to a column of X.
+        """
+        recipe = Recipe(
+            self.epochs, self.batch_size, self.learning_rate, self.schedule, self.start, self.ranking_weight
+        )
+        corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
+        vectors = None if self.word_vectors is None else Path(self.word_vectors)
+        return self._keep(paper.fit(corpus, aspects, self._model, self._settings(), recipe, vectors, ranking, progress))
+
+
+class FoTo(PaperEstimator):
+    """Targeted visual topic model: a ranking term draws each aspect's texts to it (Kumar and Le, "FoTo")."""
+
+    _model = "foto"
+
+
+class WTM(PaperEstimator):
+    """Word embedding topic model (Kumar and Le, 2021). Aspects are placed as pseudo-documents."""
+
+    _model = "wtm"
+
+
+class PLSV(PaperEstimator):
+    """The baseline of both papers (Iwata et al., 2008): WTM with free word distributions."""
+
+    _model = "plsv"

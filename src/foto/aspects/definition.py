@@ -1,0 +1,64 @@
+"""Aspects as the user states them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from foto.errors import InputError, unknown
+
+MAX_ASPECTS = 100
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """Something that the user cares about."""
+
+    keywords: Sequence[str]
+    """Words or phrases."""
+    name: str = ""
+    """By default, the first keyword."""
+    strike: Sequence[str] = ()
+    """Words that the aspect must not be extended with."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "keywords", _strings(self.keywords))
+        object.__setattr__(self, "strike", _strings(self.strike))
+        if not self.keywords:
+            raise InputError(f"Aspect '{self.name}' has no keyword." if self.name else "An aspect has no keyword.")
+        object.__setattr__(self, "name", str(self.name).strip() or self.keywords[0])
+
+
+def _strings(values: Any) -> tuple[str, ...]:
+    values = [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+    for value in values:
+        if not isinstance(value, str):
+            raise InputError(f"Keywords must be strings, not {value!r}.")
+    return tuple(dict.fromkeys(value.strip() for value in values if value.strip()))
+
+
+def as_aspects(aspects: Any) -> list[Aspect]:
+    """Takes a mapping from names to keywords, or a list of keywords, of lists of keywords or of aspects."""
+    if isinstance(aspects, Mapping):
+        result = [
+            replace(value, name=name) if isinstance(value, Aspect) else Aspect(value, name)
+            for name, value in aspects.items()
+        ]
+    elif aspects is None:
+        result = []
+    else:
+        values = aspects if isinstance(aspects, Iterable) and not isinstance(aspects, str) else [aspects]
+        result = [value if isinstance(value, Aspect) else Aspect(value) for value in values]
+    names = [aspect.name for aspect in result]
+    if len(names) > MAX_ASPECTS:
+        raise InputError(f"{len(names)} aspects are too many; the limit is {MAX_ASPECTS}.")
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two aspects are named '{name}'. Give each its own name.")
+    return result
+
+
+def aspect_index(aspects: Sequence[Aspect], name: str) -> int:
+    names = [aspect.name for aspect in aspects]
+    if name not in names:
+        raise unknown("aspect", name, names)
+    return names.index(name)

@@ -1,0 +1,46 @@
+"""FoTo's aspects: extended by word-vector cosine (section 2.2), and scored by Eq. 4."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy import sparse
+
+from foto.aspects.definition import Aspect
+from foto.aspects.keywords import keyword_counts
+from foto.words.tokens import Tokens
+from foto.words.vocabulary import Vocabulary, contains
+
+
+def keyword_ids(aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary) -> list[int]:
+    """The vocabulary's entries for the keywords that the corpus holds."""
+    found = (tokens.tokenizer.term(keyword) for keyword in aspect.keywords if len(tokens.find_keyword(keyword)))
+    return sorted({vocabulary.index[term] for term in found})
+
+
+def extend(aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary, vectors: np.ndarray, length: int) -> dict[int, float]:
+    """The terms that bring an aspect to `length`, nearest first, each with its highest cosine to a keyword."""
+    own = keyword_ids(aspect, tokens, vocabulary)
+    if not own:
+        return {}
+    cosine = (vectors @ vectors[own].T).max(axis=1)
+    keywords = [vocabulary.terms[i] for i in own]
+    struck = [tokens.tokenizer.term(word) for word in aspect.strike]
+    extension: dict[int, float] = {}
+    for i in np.argsort(-cosine, kind="stable").tolist():
+        if len(own) + len(extension) >= length or cosine[i] <= 0:
+            break
+        term = vocabulary.terms[i]
+        # "gift card" would count "card" twice, and "card" would blur "gift card".
+        overlaps = any(contains(term, keyword) or contains(keyword, term) for keyword in keywords)
+        if not overlaps and not any(contains(term, word) for word in struck):
+            extension[i] = float(cosine[i])
+    return extension
+
+
+def weighted_count(
+    aspect: Aspect, extension: Mapping[int, float], tokens: Tokens, counts: sparse.csr_array
+) -> np.ndarray:
+    """Eq. 4: c_si = Σ_u max_v cos(ω_u, ω_v) · count(u, w_i), where a keyword's own cosine is 1."""
+    weights = np.zeros(counts.shape[1])
+    weights[list(extension)] = list(extension.values())
+    return keyword_counts(aspect, tokens) + counts @ weights

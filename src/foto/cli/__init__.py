@@ -1,0 +1,60 @@
+"""The `foto` command. Commands import what they need when they run, so that `--help` answers at once."""
+
+import errno
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from foto import __version__
+from foto.cli import fitting, reading
+from foto.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    fitting.fit,
+    reading.show,
+    reading.plot,
+    reading.export,
+    fitting.focus,
+    fitting.place,
+    reading.evaluate,
+    reading.example,
+):
+    app.command()(command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"foto {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version and exit.")] = False,
+) -> None:
+    """Focused analysis of short texts: name what you care about, get its texts, its topics and one map."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    from foto.views.text import one_line
+
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")  # a pipe in a narrow encoding must not end a finished fit
+    try:
+        app(arguments, prog_name="foto")
+    except InputError as error:
+        print(f"Error: {one_line(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else str(error)
+        print(f"Error: {reason}" + (f": '{error.filename}'" if error.filename else ""), file=sys.stderr)
+        sys.exit(1 if error.errno in (errno.ENOSPC, errno.EIO) else 2)

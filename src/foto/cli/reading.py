@@ -1,0 +1,111 @@
+"""Commands that read an analysis, and the one that hands out the example."""
+
+import json
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from foto.cli import options, terminal
+from foto.errors import InputError
+
+MEASURES = {
+    "knn": "k-NN accuracy of the labels on the map",
+    "npmi": "coherence of the topics' top ten words",
+    "npmi_coverage": "share of those words that the outside corpus holds",
+    "npmi_focused": "coherence of the five topics with the highest SOAC",
+    "diversity": "share of distinct words among the topics' top ten",
+    "soac": "summed cosine of the keywords to those five topics",
+    "aucpr_tfidf": "nearness to the aspects, against the top 100 texts by TF-IDF",
+    "aucpr_desm": "nearness to the aspects, against the top 100 texts by DESM",
+}
+
+
+def show(
+    folder: options.Folder,
+    aspect: Annotated[str | None, Option(metavar="NAME", help="One aspect, in more detail.")] = None,
+    topic: Annotated[int | None, Option(metavar="ID", help="One topic, with its words and examples.")] = None,
+    topics: Annotated[bool, Option("--topics", help="All topics.")] = False,
+    examples: Annotated[int | None, Option(metavar="N", min=0, help="How many texts to quote.")] = None,
+) -> None:
+    """Print the aspects, the topics, or one of them."""
+    from foto.analysis.store import load_result
+    from foto.views import summary
+
+    result, many = load_result(folder), 10 if examples is None else examples
+    parts = [summary.topic_list(result)] if topics else []
+    if aspect is not None:
+        parts.append(summary.aspect_details(result, result.aspect_named(aspect), many, topics=8))
+    if topic is not None:
+        parts.append(summary.topic_details(result, result.topic_numbered(topic), many))
+    terminal.show(*parts or [summary.overview(result, 3 if examples is None else examples)])
+
+
+def plot(
+    folder: options.Folder,
+    out: Annotated[Path, Option(metavar="FILE", help="A .png, .svg or .pdf file.")],
+    color: Annotated[
+        str | None, Option("--color", "--colour", metavar="COLUMN", help="Colour by a column.  [default: topic]")
+    ] = None,
+    aspect: Annotated[str | None, Option(metavar="NAME", help="Show this aspect alone.")] = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="The figure's title.")] = None,
+) -> None:
+    """Draw the map, and beside it the relevance density."""
+    from foto.api.analysis import load
+
+    with warnings.catch_warnings(record=True) as caught:
+        load(folder).plot(out, color=color, aspect=aspect, title=title)
+    for warning in caught:
+        print(f"Warning: {warning.message}", file=sys.stderr)
+    terminal.show(f"Wrote {out}")
+
+
+def export(
+    folder: options.Folder,
+    out: Annotated[Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet or .jsonl file.")],
+    table: Annotated[Literal["documents", "topics", "aspects"], Option(help="The table.")] = "documents",
+) -> None:
+    """Write a table of results."""
+    from foto.api.analysis import load
+
+    load(folder).export(out, table)
+    terminal.show(f"Wrote {out}")
+
+
+def evaluate(
+    folder: options.Folder,
+    labels: Annotated[str | None, Option(metavar="COLUMN", help="Known classes, for k-NN accuracy.")] = None,
+    k: Annotated[int, Option("--k", "-k", metavar="N", help="Neighbours that vote.")] = 50,
+    reference: Annotated[Path | None, Option(metavar="FILE", help="An outside corpus for NPMI.")] = None,
+    reference_text: Annotated[str | None, Option(metavar="COLUMN", help="Its column of texts.")] = None,
+    window: Annotated[
+        int | None, Option(metavar="N", help="For NPMI, words meet within N tokens.  [default: a whole text]")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score an analysis by the papers' measures."""
+    from foto.api.analysis import load
+    from foto.table.corpus import read_corpus
+
+    analysis = load(folder)
+    outside = None if reference is None else read_corpus(reference, reference_text)
+    figures = analysis.evaluate(labels, k=k, reference=outside, window=window)
+    if as_json:
+        print(json.dumps(figures))
+    else:
+        terminal.show(*(f"{name:14}{figures[name]:7.3f}  {text}" for name, text in MEASURES.items() if name in figures))
+
+
+def example(out: Annotated[Path, Option(metavar="FILE", help="The file to write.")] = Path("support.csv")) -> None:
+    """Write a made-up table of support messages to try foto on."""
+    from foto.example import PATH
+    from foto.files import output_format, replacing
+
+    output_format(out, ["csv"], inputs=[])
+    if out.exists() and out.read_bytes() != PATH.read_bytes():
+        raise InputError(f"'{out}' exists and is left as it is. Choose another name with --out.")
+    with replacing(out) as scratch:
+        scratch.write_bytes(PATH.read_bytes())
+    terminal.show(f"Wrote {out}")

@@ -1,0 +1,52 @@
+"""Progress on standard error, results on standard output."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from foto.progress import Progress, silent
+
+
+def show(*parts: Any) -> None:
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120)
+    for part in parts:
+        console.print(part, soft_wrap=isinstance(part, str))
+
+
+@contextmanager
+def progress_display(quiet: bool) -> Iterator[Progress]:
+    """Bars in a terminal; elsewhere a line for each quarter of a long stage, so that logs stay readable."""
+    if quiet:
+        yield silent
+    elif sys.stderr.isatty():
+        with _bars() as report:
+            yield report
+    else:
+        reached: dict[str, int] = {}
+
+        def line(stage: str, done: int, total: int) -> None:
+            # Checks of the input run during single-step stages, and their message should stand alone.
+            if total > 1 and (quarter := 4 * done // total) > reached.get(stage, -1):
+                reached[stage] = quarter
+                print(f"{stage}: {done / total:.0%}", file=sys.stderr, flush=True)
+
+        yield line
+
+
+@contextmanager
+def _bars() -> Iterator[Progress]:
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    tasks: dict[str, Any] = {}
+    with Bars(console=Console(stderr=True), transient=True) as bars:
+
+        def report(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage, total=total)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield report

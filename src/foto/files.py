@@ -1,0 +1,46 @@
+"""Writing a file whole or not at all."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from foto.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch path, which takes the place of `path` once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".foto-{secrets.token_hex(6)}{path.suffix}")
+    try:
+        yield scratch
+        flush(scratch)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def fingerprint(path: Path) -> str:
+    """Identifies a file by its content, so that an analysis can know its input without naming a path."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def output_format(path: Path, formats: Collection[str], inputs: Collection[str]) -> str:
+    """The format that an output's name asks for. Refuses a path that holds one of the fingerprinted inputs."""
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in formats:
+        raise InputError(f"Cannot write '{path}': the name must end in {', '.join(f'.{f}' for f in formats)}.")
+    if path.is_dir():
+        raise InputError(f"Cannot write '{path}': it is a folder.")
+    if inputs and path.is_file() and fingerprint(path) in inputs:
+        raise InputError(f"'{path}' is the input of this analysis and will not be overwritten. Choose another name.")
+    return kind

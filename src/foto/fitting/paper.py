@@ -1,0 +1,207 @@
+"""From a corpus to a result with FoTo, WTM or PLSV."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from foto.analysis.describe import distinctiveness, name_topics, top_terms, typical_examples
+from foto.analysis.result import MODEL_NAMES, FoundAspect, Result, Topic
+from foto.aspects.definition import Aspect
+from foto.aspects.extension import extend, keyword_ids, weighted_count
+from foto.aspects.keywords import keyword_counts, missing_keywords
+from foto.aspects.ranking import supplied_rankings
+from foto.errors import InputError
+from foto.fitting.settings import Settings, first_copies
+from foto.model.mixture import nearest_topic
+from foto.model.paper import encoder
+from foto.model.paper.batches import TrainingData
+from foto.model.paper.recipe import Recipe
+from foto.progress import Progress
+from foto.table.corpus import Corpus
+from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram
+from foto.words.tokens import Tokens
+from foto.words.vocabulary import Vocabulary, build_vocabulary
+
+RANKING = "ranking."
+"""In a result's state, the prefix of each supplied ranking."""
+
+
+def fit(
+    corpus: Corpus,
+    aspects: Sequence[Aspect],
+    model: str,
+    settings: Settings,
+    recipe: Recipe,
+    word_vectors: Path | Vectors | None,
+    ranking: Any,
+    progress: Progress,
+) -> Result:
+    if ranking is not None and model != "foto":
+        raise InputError(f"{MODEL_NAMES[model]} takes no ranking. Use FoTo.")
+    if isinstance(word_vectors, Path) and not word_vectors.is_file():
+        raise InputError(f"There is no file of word vectors '{word_vectors}'.")
+    rankings = supplied_rankings(ranking, aspects, corpus)
+    notices: list[str] = []
+
+    progress("Reading the words", 0, 1)
+    tokens = Tokens(corpus.texts, settings.tokenizer(corpus.texts))
+    # Copies of a text would otherwise make phrases of all its words, and take over the word vectors.
+    distinct = tokens.of_texts(first_copies(corpus.texts)[0])
+    common = build_vocabulary(distinct, settings.max_terms)
+    vocabulary = common.with_keywords((word for aspect in aspects for word in aspect.keywords), tokens)
+    counts = vocabulary.count(tokens)
+    usable = np.flatnonzero(np.diff(counts.indptr))
+    settings.check_size(len(usable), len(corpus))
+    firsts, bag_of_text = first_copies(_bags(counts[usable]))
+    bags = counts[usable[firsts]]
+    for aspect in aspects:
+        if aspect.name in rankings and not keyword_ids(aspect, tokens, vocabulary):
+            raise InputError(f"No text holds a keyword of '{aspect.name}', so its ranking has no place to point to.")
+    progress("Reading the words", 1, 1)
+
+    if isinstance(word_vectors, Path):
+        word_vectors = read_word_vectors(word_vectors, vocabulary)
+        if lacking := sum(len(term) == 1 and term not in word_vectors for term in vocabulary.terms):
+            notices.append(f"{lacking:,} words are not in the file of vectors; they got the mean of their contexts.")
+    elif word_vectors is None:
+        word_vectors = train_skip_gram(distinct, common, settings.seed, progress)
+    vectors = term_vectors(word_vectors, vocabulary, bags)
+
+    length = round(counts.sum() / len(usable))
+    found = []
+    for aspect in aspects:
+        extension = extend(aspect, tokens, vocabulary, vectors, length)
+        labelled = {vocabulary.labels[i]: weight for i, weight in extension.items()}
+        found.append(FoundAspect(aspect, labelled, missing_keywords(aspect, tokens)))
+    relevance, matches = _score(found, tokens, vocabulary, counts)
+    aspect_counts = _pseudo_documents(found, tokens, vocabulary)
+
+    # Sorted by name, so that the order in which aspects were given changes nothing.
+    trained_on = sorted(np.flatnonzero(np.diff(aspect_counts.indptr)), key=lambda i: aspects[i].name)
+    scores = pd.DataFrame({i: rankings.get(aspects[i].name, relevance[:, i])[usable] for i in trained_on})
+    scores = scores.groupby(bag_of_text).mean() if trained_on else scores
+    for i in trained_on:
+        if scores[i].isna().all():
+            raise InputError(f"The ranking for '{aspects[i].name}' scores only texts that have no usable word.")
+    ranked = model == "foto" and trained_on and recipe.ranking_weight != 0
+    data = TrainingData(bags, aspect_counts[trained_on], vectors, scores.to_numpy().T if ranked else None)
+
+    from foto.model.paper.start import automatic_topics
+    from foto.model.paper.train import train
+
+    if settings.topics == "auto":
+        n_topics = automatic_topics(bags, vectors, np.random.default_rng(settings.seed))
+    else:
+        n_topics = settings.topics_within(len(firsts), notices)
+    trained = train(model, data, n_topics, settings.dims, recipe, settings.seed, progress)
+
+    positions = encoder.place(model, trained.encoder, counts)
+    sizes = np.bincount(nearest_topic(positions[usable], trained.topic_positions), minlength=n_topics)
+    largest_first = np.argsort(-sizes, kind="stable")
+    distributions = trained.word_distributions[largest_first]
+    result = Result(
+        model=model,
+        settings={**asdict(settings), **asdict(recipe)},
+        corpus=corpus,
+        tokenizer=tokens.tokenizer,
+        vocabulary=vocabulary,
+        topics=_topics(distributions, vocabulary, bags),
+        aspects=found,
+        positions=positions,
+        relevance=relevance,
+        matches=matches,
+        topic_positions=trained.topic_positions[largest_first],
+        word_distributions=distributions,
+        aspect_positions=encoder.place(model, trained.encoder, aspect_counts),
+        state={
+            **trained.encoder,
+            "word_vectors": vectors,
+            "has_own_vector": np.array([term in word_vectors for term in vocabulary.terms]),
+            **{RANKING + name: scores for name, scores in rankings.items()},
+        },
+        notices=notices,
+    )
+    return _with_examples(result, counts)
+
+
+def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Result:
+    """A new fit with the same texts, settings and word vectors. An unchanged aspect keeps a supplied ranking."""
+    settings, recipe = (kind(**{f.name: result.settings[f.name] for f in fields(kind)}) for kind in (Settings, Recipe))
+    own = np.flatnonzero(result.state["has_own_vector"])
+    vectors = {result.vocabulary.terms[i]: result.state["word_vectors"][i] for i in own}
+    before = {(aspect.name, aspect.definition.keywords) for aspect in result.aspects}
+    kept = {
+        aspect.name: result.state[RANKING + aspect.name]
+        for aspect in aspects
+        if RANKING + aspect.name in result.state and (aspect.name, aspect.keywords) in before
+    }
+    rankings = {**kept, **supplied_rankings(ranking, aspects, result.corpus)}
+    return fit(result.corpus, aspects, result.model, settings, recipe, vectors, rankings or None, progress)
+
+
+def place(result: Result, new: Corpus, append: bool, progress: Progress) -> Result:
+    """New texts on the same map, through the encoder."""
+    corpus = result.corpus.followed_by(new) if append else new
+    tokens = Tokens(corpus.texts, result.tokenizer)
+    counts = result.vocabulary.count(tokens)
+    relevance, matches = _score(result.aspects, tokens, result.vocabulary, counts)
+    state = {key: array for key, array in result.state.items() if not key.startswith(RANKING)}
+    if append:
+        unknown = np.full(len(new), np.nan)
+        state |= {key: np.r_[array, unknown] for key, array in result.state.items() if key.startswith(RANKING)}
+    positions = encoder.place(result.model, state, counts)
+    placed = replace(result, corpus=corpus, positions=positions, relevance=relevance, matches=matches, state=state)
+    return placed if append else _with_examples(placed, counts)
+
+
+def _bags(counts: sparse.csr_array) -> list[bytes]:
+    return [counts.indices[a:b].tobytes() + counts.data[a:b].tobytes() for a, b in pairwise(counts.indptr)]
+
+
+def _extension_ids(aspect: FoundAspect, vocabulary: Vocabulary) -> Mapping[int, float]:
+    return {vocabulary.labels.index(label): weight for label, weight in aspect.extension.items()}
+
+
+def _score(
+    aspects: Sequence[FoundAspect], tokens: Tokens, vocabulary: Vocabulary, counts: sparse.csr_array
+) -> tuple[np.ndarray, np.ndarray]:
+    relevance = np.zeros((tokens.n_texts, len(aspects)))
+    matches = np.zeros(relevance.shape, bool)
+    for i, aspect in enumerate(aspects):
+        relevance[:, i] = weighted_count(aspect.definition, _extension_ids(aspect, vocabulary), tokens, counts)
+        matches[:, i] = keyword_counts(aspect.definition, tokens) > 0
+    return relevance, matches
+
+
+def _pseudo_documents(aspects: Sequence[FoundAspect], tokens: Tokens, vocabulary: Vocabulary) -> sparse.csr_array:
+    counts = np.zeros((len(aspects), len(vocabulary)), np.float32)
+    for row, aspect in zip(counts, aspects, strict=True):
+        row[[*keyword_ids(aspect.definition, tokens, vocabulary), *_extension_ids(aspect, vocabulary)]] = 1
+    return sparse.csr_array(counts)
+
+
+def _topics(distributions: np.ndarray, vocabulary: Vocabulary, counts: sparse.csr_array) -> list[Topic]:
+    """Words by probability, as in the papers; names from the words that set a topic apart."""
+    telling = distinctiveness(distributions, counts.sum(axis=0) / counts.sum())
+    names = name_topics([top_terms(weights, vocabulary) for weights in telling], vocabulary)
+    return [
+        Topic(i, name, [vocabulary.labels[term] for term in top_terms(distribution, vocabulary)], [])
+        for i, (name, distribution) in enumerate(zip(names, distributions, strict=True))
+    ]
+
+
+def _with_examples(result: Result, counts: sparse.csr_array) -> Result:
+    """A typical text is made of many different words that its topic favours."""
+    entries, distributions = counts.tocoo(), result.word_distributions + 1e-12
+    lift = np.log(distributions / distributions.mean(axis=0))[result.topic_index[entries.row], entries.col]
+    likely = np.log(distributions[result.topic_index[entries.row], entries.col] * distributions.shape[1])
+    evidence = np.bincount(entries.row, lift + likely, minlength=counts.shape[0])
+    typicality = evidence / (np.diff(counts.indptr) + 3)
+    examples = typical_examples(result.topic_index, typicality, result.corpus.texts, len(result.topics))
+    return replace(result, topics=[replace(t, examples=rows) for t, rows in zip(result.topics, examples, strict=True)])

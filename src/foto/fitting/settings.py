@@ -1,0 +1,62 @@
+"""The choices that every model has, checked before any long work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foto.errors import InputError, require_whole
+from foto.words.language import check_language, detect_language
+from foto.words.tokens import Tokenizer
+
+FEWEST_TEXTS, MOST_TOPICS = 5, 1000
+
+
+@dataclass(frozen=True)
+class Settings:
+    topics: int | str = "auto"
+    dims: int = 2
+    seed: int = 0
+    language: str | None = None
+    pretokenized: bool = False
+    max_terms: int = 5000
+
+    def __post_init__(self) -> None:
+        if self.topics != "auto":
+            require_whole("The number of topics, unless 'auto',", self.topics, 1, MOST_TOPICS)
+        require_whole("The number of dimensions", self.dims, 2, 3)
+        require_whole("The seed", self.seed, 0, 2**32 - 1)
+        require_whole("The size of the vocabulary", self.max_terms, 10, 1_000_000)
+        if self.language is not None:
+            check_language(self.language)
+
+    def tokenizer(self, texts: Sequence[str]) -> Tokenizer:
+        return Tokenizer(None if self.pretokenized else self.language or detect_language(texts))
+
+    def check_size(self, usable: int, total: int) -> None:
+        if not usable:
+            raise InputError(
+                f"No usable text: all {total:,} rows are blank, or hold only stop words, numbers and punctuation."
+                if total
+                else "No usable text: the table has no rows."
+            )
+        if usable < FEWEST_TEXTS:
+            raise InputError(f"Too few texts: {usable} usable, and the minimum is {FEWEST_TEXTS}.")
+        if self.topics != "auto" and int(self.topics) > usable:
+            raise InputError(
+                f"Too few texts: {self.topics} topics need a minimum of {self.topics} usable texts, and there are "
+                f"{usable}. Ask for at most {usable} topics, or for 'auto'."
+            )
+
+    def topics_within(self, distinct: int, notices: list[str]) -> int:
+        """The number of topics asked for, or fewer where repeated texts leave too little to tell apart."""
+        if int(self.topics) > distinct:
+            notices.append(f"Made {distinct} of the {self.topics} topics asked for: no more texts are different.")
+        return min(int(self.topics), distinct)
+
+
+def first_copies(keys: Sequence[object]) -> tuple[np.ndarray, np.ndarray]:
+    """The row where each distinct key first occurs, and each row's index among those."""
+    index: dict[object, int] = {}
+    inverse = np.array([index.setdefault(key, len(index)) for key in keys], int)
+    return np.unique(inverse, return_index=True)[1], inverse

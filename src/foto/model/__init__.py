@@ -1,0 +1,1 @@
+"""Stage 5: the numerical core. Arrays in, arrays out."""

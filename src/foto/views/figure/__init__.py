@@ -1,0 +1,1 @@
+"""The static figure: the map, and beside it the relevance density."""

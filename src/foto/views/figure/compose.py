@@ -1,0 +1,117 @@
+"""Lays out the figure: title, panels and legends."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from foto.analysis.result import MODEL_NAMES, Result
+from foto.errors import InputError
+from foto.files import output_format, replacing
+from foto.views.figure.colours import Colouring, colour_texts
+from foto.views.figure.fonts import fonts_for
+from foto.views.figure.panels import INK, Scene, draw_density, draw_map
+from foto.views.text import counted, one_line
+
+FORMATS = ("png", "svg", "pdf")
+MUTED = "#5A5A5A"
+# Users' text is never read as mathematics, and the same analysis gives the same file.
+STYLE = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "foto", "pdf.fonttype": 42, "font.size": 10}
+UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def plot(result: Result, path: Path | None, color: str | None, aspect: str | None, title: str | None) -> Figure:
+    kind = output_format(path, FORMATS, result.corpus.sources) if path else None
+    if not result.placed.any():
+        raise InputError("No text has a position, so there is nothing to draw.")
+    shown = range(len(result.aspects)) if aspect is None else [result.aspect_named(aspect)]
+    scene = Scene(result, shown)
+    colouring = colour_texts(result, color, scene.camera.project(result.topic_positions))
+    title = one_line(title or _title(result, shown), 90 if scene.aspects else 55)
+    names = [item.name for item in (*result.topics, *result.aspects)]  # type: ignore[attr-defined]
+    fonts = fonts_for(" ".join([title, colouring.caption, *colouring.legend, *names]))
+    with matplotlib.rc_context({**STYLE, "font.family": fonts}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = _compose(scene, colouring, title, shown)
+        if path and kind:
+            with replacing(path) as scratch:
+                figure.savefig(scratch, format=kind, dpi=180, metadata=UNDATED[kind])
+    return figure
+
+
+def _title(result: Result, shown: Sequence[int]) -> str:
+    names, texts = [result.aspects[s].name for s in shown], counted(len(result.corpus), "text")
+    if not names:
+        return f"The topics of {texts}"
+    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+    return f"{texts}, focused on {listed if len(listed) <= 60 else counted(len(names), 'aspect')}"
+
+
+def _compose(scene: Scene, colouring: Colouring, title: str, shown: Sequence[int]) -> Figure:
+    result, both = scene.result, bool(scene.aspects)
+    figure = Figure((16, 9) if both else (10, 9), dpi=100, facecolor="white")
+    FigureCanvasAgg(figure)
+    left = 0.02 if both else 0.03
+    figure.text(left, 0.955, title, fontsize=19, fontweight="bold", color=INK)
+    guide = "Each dot is a text, each ring a topic" + (", each star an aspect" if both else "") + ". Near means alike."
+    guide += f" {MODEL_NAMES[result.model]}, {counted(len(result.topics), 'topic')}."
+    if unplaced := len(result.corpus) - len(scene.rows):
+        guide += f" Not drawn: {counted(unplaced, 'row')} without a position."
+    if absent := [one_line(result.aspects[s].name, 20) for s in shown if not result.matches[:, s].any()]:
+        guide += f" No text matches {', '.join(absent)}."
+    figure.text(left, 0.925, one_line(guide, 175 if both else 110), fontsize=11, color=MUTED)
+
+    axes = _panel(figure, left, 0.53 if both else 0.94, f"All texts, coloured by {one_line(colouring.caption, 40)}")
+    draw_map(axes, scene, colouring.colours)
+    if colouring.legend:
+        _legend(axes, {one_line(name, 20): colour for name, colour in colouring.legend.items()})
+    elif colouring.scale:
+        bar = _colour_bar(axes, colouring.scale, 0.2)
+        if colouring.is_date:
+            locator = dates.AutoDateLocator(maxticks=7)
+            bar.set_ticks(locator)
+            bar.formatter = dates.ConciseDateFormatter(locator)
+    if both:
+        axes = _panel(figure, 0.56, 0.42, "Relevance density")
+        bar = _colour_bar(axes, draw_density(axes, scene), 0.38)
+        bar.set_label("mean relevance nearby (a typical match is 1)", color=MUTED, labelpad=2)
+        _legend(axes, {"matching text": "#332288"})
+    return figure
+
+
+def _panel(figure: Figure, left: float, width: float, heading: str) -> Axes:
+    axes = figure.add_axes((left, 0.085, width, 0.785))
+    axes.set_title(heading, loc="left", fontsize=12.5, fontweight="bold", color=INK)
+    return axes
+
+
+def _legend(axes: Axes, entries: dict[str, str]) -> None:
+    handles = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in entries.values()]
+    legend = axes.legend(
+        handles,
+        ["-"] * len(entries),  # Matplotlib would hide a label that starts with an underscore
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        ncols=5,
+        frameon=False,
+        handletextpad=0,
+        columnspacing=0.8,
+        fontsize=9.5,
+    )
+    for text, name in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(name)
+
+
+def _colour_bar(axes: Axes, scale: ScalarMappable, start: float) -> Colorbar:
+    bar = axes.figure.colorbar(scale, axes.inset_axes((start, -0.035, 0.6, 0.016)), orientation="horizontal")
+    bar.ax.tick_params(labelsize=9, colors=MUTED)
+    bar.ax.spines["outline"].set_color("#DDDDDD")
+    return bar

@@ -1,0 +1,1 @@
+"""Stage 2: from texts to words, phrases and their counts."""
