@@ -1,5 +1,6 @@
 """The models as scikit-learn estimators over raw texts."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -113,6 +114,7 @@ class PaperEstimator(MapEstimator):
         schedule: str = Recipe.schedule,
         start: str = Recipe.start,
         ranking_weight: float | None = None,
+        word_dropout: float | None = None,
         random_state: Any = Settings.seed,
     ) -> None:
         self.aspects = aspects
@@ -129,6 +131,7 @@ class PaperEstimator(MapEstimator):
         self.schedule = schedule
         self.start = start
         self.ranking_weight = ranking_weight
+        self.word_dropout = word_dropout
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, *, ranking: Any = None, progress: Progress = silent) -> Self:
@@ -136,9 +139,7 @@ class PaperEstimator(MapEstimator):
 
         For FoTo, `ranking` maps an aspect's name to a score for each text (NaN where unknown), or to a column of X.
         """
-        recipe = Recipe(
-            self.epochs, self.batch_size, self.learning_rate, self.schedule, self.start, self.ranking_weight
-        )
+        recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
         corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
         vectors = None if self.word_vectors is None else Path(self.word_vectors)
         return self._keep(paper.fit(corpus, aspects, self._model, self._settings(), recipe, vectors, ranking, progress))

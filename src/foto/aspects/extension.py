@@ -10,6 +10,9 @@ from foto.aspects.keywords import keyword_counts
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, contains
 
+FEWEST_OCCURRENCES = 5
+"""A rarer word's vector is little more than the one or two texts that it happened to stand in."""
+
 
 def keyword_ids(aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary) -> list[int]:
     """The vocabulary's entries for the keywords that the corpus holds."""
@@ -17,12 +20,16 @@ def keyword_ids(aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary) -> list[
     return sorted({vocabulary.index[term] for term in found})
 
 
-def extend(aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary, vectors: np.ndarray, length: int) -> dict[int, float]:
-    """The terms that bring an aspect to `length`, nearest first, each with its highest cosine to a keyword."""
+def extend(
+    aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary, vectors: np.ndarray, counts: sparse.csr_array
+) -> dict[int, float]:
+    """The terms that bring an aspect to the mean text length, nearest first, with their highest cosine to a keyword."""
     own = keyword_ids(aspect, tokens, vocabulary)
     if not own:
         return {}
-    cosine = (vectors @ vectors[own].T).max(axis=1)
+    length = round(counts.sum() / np.count_nonzero(np.diff(counts.indptr)))
+    occurrences = counts.sum(axis=0)
+    cosine = (vectors @ vectors[own].T).max(axis=1) * (occurrences >= min(FEWEST_OCCURRENCES, occurrences.max()))
     keywords = [vocabulary.terms[i] for i in own]
     struck = [tokens.tokenizer.term(word) for word in aspect.strike]
     extension: dict[int, float] = {}

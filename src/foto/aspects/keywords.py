@@ -24,7 +24,7 @@ def _nearest_spelling(keyword: str, tokens: Tokens) -> str | None:
     for word in tokens.tokenizer.split(keyword):
         if len(tokens.find_keyword(word)):
             words.append(word)
-        elif close := get_close_matches(word.lower(), spellings, n=1, cutoff=0.8):
+        elif close := get_close_matches(word.lower(), spellings, n=1, cutoff=0.82):
             words.append(close[0] if tokens.tokenizer.language else spellings[close[0]])
         else:
             return None

@@ -1,6 +1,8 @@
 """The `foto` command. Commands import what they need when they run, so that `--help` answers at once."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from typing import Annotated
@@ -47,6 +49,7 @@ def _root(
 def main(arguments: list[str] | None = None) -> None:
     from foto.views.text import one_line
 
+    atexit.register(gc.freeze)  # spares half a second of collecting what the process is about to drop
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a pipe in a narrow encoding must not end a finished fit
     try:

@@ -39,6 +39,10 @@ def fit(
     ranking_weight: Annotated[
         float | None, Option(metavar="W", help="FoTo: 1 is the authors' weight.  [default: by aspect]")
     ] = None,
+    word_dropout: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Words hidden from the encoder; the papers use 0.  [default: by size]"),
+    ] = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Map a table of texts, focused on the aspects that you name."""
@@ -48,7 +52,7 @@ def fit(
     from foto.table.corpus import read_corpus
 
     settings = Settings(int(topics) if topics.isdecimal() else topics, dims, seed, language, pretokenized, max_terms)
-    recipe = Recipe(epochs, batch_size, learning_rate, schedule, start, ranking_weight)
+    recipe = Recipe(epochs, batch_size, learning_rate, schedule, start, ranking_weight, word_dropout)
     aspects, rankings = options.with_strikes(options.parse_aspects(aspect), strike), options.parse_rankings(ranking)
     check_target(out)
     corpus = read_corpus(file, text)

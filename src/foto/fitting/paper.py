@@ -73,10 +73,9 @@ def fit(
         word_vectors = train_skip_gram(distinct, common, settings.seed, progress)
     vectors = term_vectors(word_vectors, vocabulary, bags)
 
-    length = round(counts.sum() / len(usable))
     found = []
     for aspect in aspects:
-        extension = extend(aspect, tokens, vocabulary, vectors, length)
+        extension = extend(aspect, tokens, vocabulary, vectors, bags)
         labelled = {vocabulary.labels[i]: weight for i, weight in extension.items()}
         found.append(FoundAspect(aspect, labelled, missing_keywords(aspect, tokens)))
     relevance, matches = _score(found, tokens, vocabulary, counts)

@@ -30,12 +30,13 @@ _STOP_LISTS = {
 }
 # Function words and courtesies that the short English list lacks. None of them names a subject.
 _MORE_ENGLISH = """
-    able actually ago almost already also although always another anybody anyone anything anyway around b c can't cannot
-    cant could couldnt dear didnt doesnt dont e either else enough etc even ever every everyone everything get getting go
-    going gone got gotten he'd he'll hello hey hi however i'd i'll i'm i've im isnt ive know let let's like lot made make
-    many may maybe might much must need one onto per please pls quite rather really said say says seem seems shall she'd
-    she'll since somebody someone something still sure tell they'd they'll they're they've thing things though thus u
-    upon us v via vs want wasnt way we'd we'll we're we've went whats whether within without wont would yes yet
+    able actually ago almost already also although always another anybody anyone anything anyway around can't cannot
+    cant could couldnt dear didnt doesnt dont either else enough etc even ever every everyone everything get getting
+    go going gone got gotten he'd he'll hello hey hi however i'd i'll i'm i've im isnt ive know let let's like lot
+    made make many may maybe might much must need one onto per please pls quite rather really said say says seem seems
+    shall she'd she'll since somebody someone something still sure tell they'd they'll they're they've thing things
+    though thus upon us via vs want wasnt way we'd we'll we're we've went whats whether within without wont would yes
+    yet
 """
 LANGUAGES = sorted({*SUPPORTED_LANGUAGES, *_STOP_LISTS, "ja", "th", "vi"})
 

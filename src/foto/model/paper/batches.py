@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from foto.model.paper.recipe import Recipe
+
 HIDDEN = 100
 DROPOUT = 0.2
 AUTHORS_BATCH = 250
@@ -52,6 +54,8 @@ class Batch(NamedTuple):
     pairs: Pairs | None
     noise: np.ndarray
     """ε of Eq. 10, for each row."""
+    word_dropout: np.ndarray
+    """A factor for each entry of the members, then of the guests."""
     dropout: np.ndarray
     topic_dropout: np.ndarray
 
@@ -64,7 +68,7 @@ def pair_weight(scores: np.ndarray, ranking_weight: float | None) -> float:
     known = scores[~np.isnan(scores)]
     if ranking_weight is None:
         # The term grows with the texts that start a pair. Unchecked, a common aspect would take over the map.
-        ranking_weight = min(4.0, 0.4 * len(scores) / max(np.count_nonzero(known > known.min()), 1))
+        ranking_weight = min(4.0, 0.15 * len(scores) / max(np.count_nonzero(known > known.min()), 1))
     return ranking_weight * min(1.0, AUTHORS_BATCH / len(known))
 
 
@@ -132,13 +136,14 @@ class _Packer:
 
 
 def draw_batches(
-    data: TrainingData, size: int, n_topics: int, dims: int, ranking_weight: float | None, rng: np.random.Generator
+    data: TrainingData, recipe: Recipe, n_topics: int, dims: int, rng: np.random.Generator
 ) -> Iterator[Batch]:
     """Batches without end. Each epoch is a new shuffle, and the aspects are in every batch."""
     n_texts, n_aspects = data.counts.shape[0], data.aspect_counts.shape[0]
+    size = recipe.size(n_texts)
     members = _Packer(sparse.vstack([data.counts, data.aspect_counts], format="csr"), 0)
     guests = _Packer(data.counts, size + n_aspects)
-    sampler = _PairSampler(data.rankings, ranking_weight, size) if data.rankings is not None and n_aspects else None
+    sampler = None if data.rankings is None else _PairSampler(data.rankings, recipe.ranking_weight, size)
     queue = np.empty(0, int)
     while True:
         if len(queue) < size:
@@ -146,15 +151,16 @@ def draw_batches(
         texts, queue = queue[:size], queue[size:]
         invited, pairs = sampler.draw(texts, rng) if sampler else (np.empty(0, int), None)
         n_rows = size + n_aspects + len(invited)
+        bags = members.pack(np.concatenate([texts, n_texts + np.arange(n_aspects)])), guests.pack(invited)
         yield Batch(
-            members.pack(np.concatenate([texts, n_texts + np.arange(n_aspects)])),
-            guests.pack(invited),
+            *bags,
             pairs,
             rng.standard_normal((n_rows, dims), np.float32),
-            _dropout(n_rows, rng),
-            _dropout(n_topics, rng),
+            _dropout((members.capacity + guests.capacity,), recipe.hidden_share(n_texts), rng),
+            _dropout((n_rows, HIDDEN), DROPOUT, rng),
+            _dropout((n_topics, HIDDEN), DROPOUT, rng),
         )
 
 
-def _dropout(rows: int, rng: np.random.Generator) -> np.ndarray:
-    return (rng.random((rows, HIDDEN), np.float32) >= DROPOUT) * np.float32(1 / (1 - DROPOUT))
+def _dropout(shape: tuple[int, ...], share: float, rng: np.random.Generator) -> np.ndarray:
+    return (rng.random(shape, np.float32) >= share) * np.float32(1 / (1 - share))

@@ -18,7 +18,7 @@ def objective(params: Params, batch: Batch, word_vectors: Array, kind: str, n_te
     """The bound for the batch's texts and the aspects (Eq. 7 and 8), with one sample of each position."""
     encoder, n_members = params["encoder"], n_texts + n_aspects
     bags = Bags(*(jnp.concatenate(pair) for pair in zip(batch.members, batch.guests, strict=True)))
-    entries = encoder["terms"][bags.terms] * bags.counts[:, None]
+    entries = encoder["terms"][bags.terms] * (bags.counts * batch.word_dropout)[:, None]
     projected = jax.ops.segment_sum(entries, bags.rows, len(batch.noise), indices_are_sorted=True)
     mean, log_variance = posterior(encoder, hidden_units(kind, encoder, projected) * batch.dropout, n_texts)
     positions = batch_norm(encoder["map_norm"], mean + jnp.exp(log_variance / 2) * batch.noise, n_texts)

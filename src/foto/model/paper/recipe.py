@@ -6,13 +6,13 @@ from numbers import Real
 
 from foto.errors import InputError, require_whole, unknown
 
-FEWEST_STEPS, MOST_STEPS, DEFAULT_EPOCHS = 800, 6000, 25
+FEWEST_STEPS, MOST_STEPS, DEFAULT_EPOCHS = 600, 6000, 25
 
 
 @dataclass(frozen=True)
 class Recipe:
     epochs: int | None = None
-    """Passes over the corpus. By default 25, within 800 to 6,000 steps."""
+    """Passes over the corpus. By default 25, within 600 to 6,000 steps."""
     batch_size: int = 500
     learning_rate: float = 0.01
     schedule: str = "cosine"
@@ -21,6 +21,8 @@ class Recipe:
     """`clusters` starts from a layout of k-means clusters, `random` as the papers do."""
     ranking_weight: float | None = None
     """FoTo only. 1 is the authors' weight; by default it is higher for rare aspects and lower for common ones."""
+    word_dropout: float | None = None
+    """The share of a text's words hidden from the encoder in each step. The papers hide none."""
 
     def __post_init__(self) -> None:
         if self.epochs is not None:
@@ -31,12 +33,22 @@ class Recipe:
         weight = self.ranking_weight
         if weight is not None and not (isinstance(weight, Real) and isfinite(weight) and weight >= 0):
             raise InputError(f"The ranking weight must be 0 or more, not {weight!r}.")
+        if self.word_dropout is not None and not (isinstance(self.word_dropout, Real) and 0 <= self.word_dropout < 1):
+            raise InputError(f"The word dropout must be at least 0 and below 1, not {self.word_dropout!r}.")
         for name, choices in (("schedule", ("cosine", "constant")), ("start", ("clusters", "random"))):
             if getattr(self, name) not in choices:
                 raise unknown(name, getattr(self, name), choices)
 
+    def size(self, n_texts: int) -> int:
+        return min(self.batch_size, n_texts)
+
+    def hidden_share(self, n_texts: int) -> float:
+        """The encoder learns texts by heart as it sees them again and again, so the default grows with the epochs."""
+        epochs = self.steps(n_texts) * self.size(n_texts) / n_texts
+        return min(0.3, epochs / 300) if self.word_dropout is None else self.word_dropout
+
     def steps(self, n_texts: int) -> int:
-        per_epoch = n_texts / min(self.batch_size, n_texts)
+        per_epoch = n_texts / self.size(n_texts)
         if self.epochs is not None:
             return ceil(self.epochs * per_epoch)
         return min(max(ceil(DEFAULT_EPOCHS * per_epoch), FEWEST_STEPS), MOST_STEPS)

@@ -1,4 +1,4 @@
-"""Starting values. A start from clusters is what lets a thousand steps do the work of the papers' 49,000."""
+"""Starting values. A start from clusters is what lets hundreds of steps do the work of the papers' 49,000."""
 
 import numpy as np
 from scipy import sparse

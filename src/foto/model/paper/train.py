@@ -66,10 +66,10 @@ def train(
     kind: str, data: TrainingData, n_topics: int, dims: int, recipe: Recipe, seed: int, progress: Progress = silent
 ) -> Trained:
     n_texts, n_aspects = data.counts.shape[0], data.aspect_counts.shape[0]
-    size, steps = min(recipe.batch_size, n_texts), recipe.steps(n_texts)
+    size, steps = recipe.size(n_texts), recipe.steps(n_texts)
     progress("Fitting the map", 0, steps)
     start_rng, batch_rng = np.random.default_rng(seed).spawn(2)
-    batches = draw_batches(data, size, n_topics, dims, recipe.ranking_weight, batch_rng)
+    batches = draw_batches(data, recipe, n_topics, dims, batch_rng)
     first, rates = next(batches), learning_rates(recipe, steps)
     word_vectors = jax.device_put(data.word_vectors.astype(np.float32))
     step = partial(_step, kind=kind, n_texts=size, n_aspects=n_aspects, plain=recipe.schedule == "constant")

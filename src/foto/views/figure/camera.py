@@ -37,7 +37,7 @@ class Camera:
     def frame(self, axes: Axes) -> tuple[np.ndarray, np.ndarray]:
         """Fills the axes with the map at one scale in both directions, and returns the view's corners."""
         page = np.array(axes.bbox.size)
-        half = page * (self.size / page).max() * (0.55 if self.dims == 2 else 0.51)
+        half = page * (self.size / page).max() * (0.525 if self.dims == 2 else 0.51)
         low, high = self.centre - half, self.centre + half
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[])
         for spine in axes.spines.values():

@@ -69,7 +69,7 @@ def _compose(scene: Scene, colouring: Colouring, title: str, shown: Sequence[int
         guide += f" No text matches {', '.join(absent)}."
     figure.text(left, 0.925, one_line(guide, 175 if both else 110), fontsize=11, color=MUTED)
 
-    axes = _panel(figure, left, 0.53 if both else 0.94, f"All texts, coloured by {one_line(colouring.caption, 40)}")
+    axes = _panel(figure, left, 0.475 if both else 0.94, f"All texts, coloured by {one_line(colouring.caption, 40)}")
     draw_map(axes, scene, colouring.colours)
     if colouring.legend:
         _legend(axes, {one_line(name, 20): colour for name, colour in colouring.legend.items()})
@@ -80,9 +80,9 @@ def _compose(scene: Scene, colouring: Colouring, title: str, shown: Sequence[int
             bar.set_ticks(locator)
             bar.formatter = dates.ConciseDateFormatter(locator)
     if both:
-        axes = _panel(figure, 0.56, 0.42, "Relevance density")
+        axes = _panel(figure, 0.505, 0.475, "Relevance density")
         bar = _colour_bar(axes, draw_density(axes, scene), 0.38)
-        bar.set_label("mean relevance nearby (a typical match is 1)", color=MUTED, labelpad=2)
+        bar.set_label("mean relevance nearby (the best matches are 1)", color=MUTED, labelpad=2)
         _legend(axes, {"matching text": "#332288"})
     return figure
 

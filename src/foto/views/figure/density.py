@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 CELLS = {2: 320, 3: 64}
 BANDWIDTH = {2: 0.016, 3: 0.03}
 """The kernel's standard deviation, as a share of the map's width."""
-PRIOR_TEXTS = 0.7
+PRIOR_TEXTS = 2.0
 """Irrelevant texts imagined at every spot, so that one stray text does not light up an empty region."""
 
 

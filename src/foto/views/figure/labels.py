@@ -10,6 +10,8 @@ from matplotlib.patheffects import withStroke
 
 GAP = 1.5
 """Points kept free around a label."""
+CLEARANCE = 6.0
+"""Points from a label to the centre of any marker but its own."""
 DIRECTIONS = np.radians([90, 270, 0, 180, 45, 135, 315, 225, 22, 68, 112, 158, 202, 248, 292, 338])
 
 
@@ -67,8 +69,9 @@ def _free_spot(
         low, high = centres - half, centres + half
         inside = (low >= frame[:2]).all(axis=1) & (high <= frame[2:]).all(axis=1)
         overlaps = ((low[:, None] < taken[:, 2:]) & (high[:, None] > taken[:, :2])).all(axis=2).any(axis=1)
-        if (free := inside & ~overlaps).any():
-            apart = np.linalg.norm(np.maximum(np.abs(centres[:, None] - others) - half, 0), axis=2)
-            clearance = apart.min(axis=1, initial=12) + 4 * (np.arange(len(centres)) < 4)
-            return centres[np.argmax(np.where(free, clearance, -1))]
+        apart = np.linalg.norm(np.maximum(np.abs(centres[:, None] - others) - half, 0), axis=2).min(axis=1, initial=14)
+        # A label that touches another marker would seem to be that marker's.
+        if (free := inside & ~overlaps & (apart >= CLEARANCE)).any():
+            squarely = np.arange(len(centres)) < 4
+            return centres[np.argmax(np.where(free, apart + 4 * squarely, -1))]
     return None

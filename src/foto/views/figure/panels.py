@@ -41,12 +41,12 @@ class Scene:
         self.matching_share = result.topic_matches[:, self.aspects].max(axis=1, initial=0) / result.topic_sizes.clip(1)
 
     def relevance(self) -> np.ndarray:
-        """Each drawn text's highest relevance, with every aspect scaled so that its typical match scores 1."""
+        """Each drawn text's highest relevance, with every aspect scaled so that its best tenth of matches score 1."""
         scores = []
         for s in self.aspects:
             relevance, matches = self.result.relevance[:, s], self.result.matches[:, s]
-            typical = np.median(relevance[matches]) if matches.any() else 1.0
-            scores.append(np.clip(relevance[self.rows] / typical, 0, 1))
+            top = np.quantile(relevance[matches], 0.9) if matches.any() else 1.0
+            scores.append(np.clip(relevance[self.rows] / top, 0, 1))
         return np.max(scores, axis=0)
 
 
@@ -92,10 +92,12 @@ def _annotate(axes: Axes, scene: Scene, topics: Sequence[int], detailed: bool) -
     style = {"fontsize": 9.5 if detailed or len(topics) <= 30 else 8.5, "color": INK}
     for z in topics:
         number, terms = result.topics[z].id, [one_line(term, 24) for term in result.topics[z].name.split(", ")]
-        wordings = [f"{number} " + "\n".join(terms[:2]), f"{number} {terms[0]}", str(number)]
+        wordings = [f"{number} " + ",\n".join(terms[:2]), f"{number} {terms[0]}", str(number)]
         if detailed or len(topics) <= 30:
-            wordings.insert(0, f"{number} " + "\n".join([terms[0], ", ".join(terms[1:3])]).strip())
-        labels.append(Label(scene.camera.project(result.topic_positions[z]), wordings, 3.5, 40 if detailed else 24, style))
+            wordings.insert(0, f"{number} " + ", ".join(terms[:3]).replace(", ", ",\n", 1))
+        labels.append(
+            Label(scene.camera.project(result.topic_positions[z]), wordings, 3.5, 40 if detailed else 24, style)
+        )
     axes.scatter(*scene.camera.project(result.topic_positions[list(topics)]).T, zorder=6, **TOPIC_MARKER)
     axes.scatter(*scene.camera.project(result.aspect_positions[scene.aspects]).T, zorder=7, **ASPECT_MARKER)
     place_labels(axes, labels)

@@ -1,0 +1,140 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from corpora import themed_texts
+
+import foto
+
+
+def test_fit_shows_progress_and_ends_with_each_aspect(run, texts, tmp_path):
+    scores = ["" if row % 3 else row % 5 for row in range(len(texts))]
+    pd.DataFrame({"Message": texts, "score": scores}).to_csv(tmp_path / "texts.csv", index=False)
+    options = ["--model", "foto", "--text", "message", "--aspect", "money=refund, invoice", "--ranking", "money=score"]
+    status, out, err = run("fit", tmp_path / "texts.csv", *options, "--epochs", 100, "--out", tmp_path / "first")
+
+    analysis = foto.load(tmp_path / "first")
+    aspect = analysis.aspects().iloc[0]
+    assert status == 0
+    assert "Fitting the map: 100%" in err
+    assert f"money: {aspect['matches']} texts" in out
+    assert ", ".join(aspect["extension"]) in out
+    assert any(name in out for name in analysis.topics()["name"])
+    assert sum(text in out for text in set(texts)) >= 3
+
+    word = aspect["extension"][0]
+    assert run("focus", tmp_path / "first", "--strike", word, "--out", tmp_path / "second")[0] == 0
+    assert word not in foto.load(tmp_path / "second").aspects()["extension"][0]
+
+
+def test_show_gives_an_aspect_a_topic_or_all_topics(run, example, analysis):
+    topic = analysis.topics().iloc[2]
+    out = run("show", example / "analysis", "--topic", topic["topic"])[1]
+    assert f"{topic['name']}: {topic['size']} texts" in out
+    assert topic["examples"][0][:30] in out
+    out = run("show", example / "analysis", "--topics")[1]
+    assert all(name in out for name in analysis.topics()["name"])
+    assert run("show", example / "analysis", "--aspect", "password")[1].count("“") == 10
+
+
+def test_texts_cannot_steer_the_terminal(run, analysis, tmp_path):
+    analysis.place(["refund [bold]now[/red] \x1b[2J :smile:"]).save(tmp_path / "placed")
+    out = run("show", tmp_path / "placed")[1]
+    assert "refund [bold]now[/red] [2J :smile:" in out
+    assert "\x1b" not in out
+
+
+def test_place_alone_or_appended(run, example, analysis, tmp_path):
+    (tmp_path / "new.csv").write_text("text\nWhere is my refund?\nI forgot my password\n")
+    for options, rows in (([], 2), (["--append"], len(analysis.documents()) + 2)):
+        assert run("place", example / "analysis", tmp_path / "new.csv", "--out", tmp_path / "new", *options)[0] == 0
+        documents = foto.load(tmp_path / "new").documents()
+        assert len(documents) == rows
+        assert documents[["match_refund", "match_password"]][-2:].to_numpy().tolist() == [[True, False], [False, True]]
+
+
+def test_evaluate_prints_the_papers_measures(run, example):
+    options = ["--labels", "channel", "--reference", example / "support.csv", "--json"]
+    figures = json.loads(run("evaluate", example / "analysis", *options)[1])
+    assert set(figures) >= {"knn", "npmi", "soac", "aucpr_tfidf", "aucpr_desm"}
+    assert figures["npmi_coverage"] == 1
+    assert f"{figures['npmi']:.3f}" in run("evaluate", example / "analysis")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("fit missing.csv", "no file 'missing.csv'"),
+        ("fit texts.csv --text txet", "no column 'txet'"),
+        ("fit blank.csv", "No usable text"),
+        ("fit header.csv", "No usable text"),
+        ("fit empty.csv", "it is empty"),
+        ("fit few.csv", "minimum is 5"),
+        ("fit texts.csv --topics 0", "number of topics"),
+        ("fit texts.csv --topics many", "'many'"),
+        ("fit texts.csv --topics 500", "minimum of 500"),
+        ("fit texts.csv --dims 4", "from 2 to 3"),
+        ("fit texts.csv --seed -1", "seed"),
+        ("fit texts.csv --model lda", "'lda'"),
+        ("fit texts.csv --language klingon", "no language 'klingon'"),
+        ("fit texts.csv --aspect money=", "no keyword"),
+        ("fit texts.csv --aspect fee --aspect fee=bank", "Two aspects"),
+        ("fit texts.csv --aspect fee --strike fees=bank", "no aspect 'fees'"),
+        ("fit texts.csv --model foto --aspect fee --ranking score", "--ranking takes"),
+        ("fit texts.csv --model foto --word-vectors missing.bin", "missing.bin"),
+        ("fit texts.csv --model foto --learning-rate nan", "learning rate"),
+        ("focus missing --aspect fee", "no analysis 'missing'"),
+        ("focus .", "Say what to focus on"),
+    ],
+)
+def test_bad_input_gets_one_message_before_any_work(run, arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, texts in {"texts": themed_texts(50)[0], "blank": ["", " "] * 5, "few": ["a fee"], "header": []}.items():
+        pd.DataFrame({"text": texts}).to_csv(f"{name}.csv", index=False)
+    (tmp_path / "empty.csv").touch()
+    status, out, err = run(*arguments.split(), "--out", "result")
+    assert (status, out, err.count("Error")) == (2, "", 1)
+    assert cause in err
+    assert "%" not in err
+    assert not (tmp_path / "result").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("show analysis --topic 999", "no topic '999'"),
+        ("show analysis --aspect refnud", "Did you mean 'refund'"),
+        ("show .", "not a foto analysis"),
+        ("plot analysis --out map.gif", ".png, .svg, .pdf"),
+        ("plot analysis --out map.png --color chanel", "Did you mean 'channel'"),
+        ("export analysis --out table.doc", ".csv, .xlsx"),
+        ("export analysis --out support.csv", "input of this analysis"),
+        ("evaluate analysis --labels channel --k 5000", "neighbours"),
+        ("place analysis support.csv --out analysis", "would replace the texts"),
+        ("fit support.csv --out support.csv", "is a file"),
+        ("fit support.csv --out .", "left as it is"),
+    ],
+)
+def test_a_bad_request_of_an_analysis_changes_nothing(run, arguments, cause, example, monkeypatch):
+    monkeypatch.chdir(example)
+    before = {path: path.read_bytes() for path in example.rglob("*") if path.is_file()}
+    status, _, err = run(*arguments.split())
+    assert status == 2
+    assert cause in err
+    assert {path: path.read_bytes() for path in example.rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "pandas", "jax"}),
+        (["show", "analysis"], {"jax", "sklearn", "matplotlib"}),
+        (["export", "analysis", "--out", "{}/table.csv"], {"jax", "sklearn", "matplotlib"}),
+    ],
+)
+def test_light_commands_start_no_heavy_library(arguments, unwanted, example, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "foto", *(a.format(tmp_path) for a in arguments)]
+    report = subprocess.run(command, cwd=example, capture_output=True, text=True, check=True).stderr
+    assert not unwanted & {line.split("|")[-1].strip() for line in report.splitlines()}

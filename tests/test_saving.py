@@ -1,0 +1,89 @@
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+import foto
+
+
+def assert_equal_analyses(first, second):
+    for table in ("documents", "topics", "aspects", "word_distributions"):
+        pd.testing.assert_frame_equal(getattr(first, table)(), getattr(second, table)())
+
+
+@pytest.fixture
+def saved(example, tmp_path):
+    return shutil.copytree(example / "analysis", tmp_path / "analysis")
+
+
+def test_an_analysis_opens_as_it_was_saved(model, tmp_path):
+    frame = pd.DataFrame(
+        {
+            "text": ["refund", None, 42],
+            "id": ["007", "008", None],
+            "when": pd.to_datetime(["2025-01-01", None, "2025-03-01"]),
+            "mixed": [1, "a", [2]],
+            5: [1.5, None, 2],
+        },
+        index=["a", "b", "b"],
+    )
+    for analysis in (model.analysis_, model.analysis_.place(frame)):
+        analysis.save(tmp_path / "deep" / "analysis")
+        assert_equal_analyses(foto.load(tmp_path / "deep" / "analysis"), analysis)
+    assert {path.suffix for path in tmp_path.rglob("*") if path.is_file()} == {".json", ".parquet", ".safetensors"}
+
+
+def test_replacing_an_analysis_keeps_the_users_files_and_no_old_data(analysis, saved):
+    (saved / "notes.txt").write_text("mine")
+    analysis.place(["refund"]).save(saved)
+    assert len(foto.load(saved).documents()) == 1
+    assert (saved / "notes.txt").read_text() == "mine"
+    assert len(list(saved.glob("data-*"))) == 1
+
+
+@pytest.mark.parametrize("name", ["thesis.txt", "analysis.json"])
+def test_a_folder_that_is_no_analysis_is_never_replaced(analysis, tmp_path, name):
+    (tmp_path / name).write_text('{"mine": true}')
+    with pytest.raises(foto.InputError, match="left as it is"):
+        analysis.save(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_a_save_that_fails_leaves_things_as_they_were(analysis, saved, tmp_path, monkeypatch):
+    def full_disk(arrays):
+        raise OSError("No space left on device")
+
+    before = sorted(tmp_path.rglob("*"))
+    monkeypatch.setattr("foto.analysis.store.save", full_disk)
+    for target in (saved, tmp_path / "new"):
+        with pytest.raises(OSError, match="No space"):
+            analysis.place(["refund"]).save(target)
+    assert sorted(tmp_path.rglob("*")) == before
+    assert_equal_analyses(foto.load(saved), analysis)
+
+
+def test_a_newer_format_is_refused_with_both_versions(saved):
+    manifest = json.loads((saved / "analysis.json").read_text())
+    (saved / "analysis.json").write_text(json.dumps({**manifest, "version": 99}))
+    with pytest.raises(foto.InputError, match=f"version 99.*version {manifest['version']}"):
+        foto.load(saved)
+
+
+def test_a_file_cut_short_is_named(saved):
+    for file in [path for path in saved.rglob("*") if path.is_file()]:
+        whole = file.read_bytes()
+        for damaged in (whole[: len(whole) // 2], bytes(len(whole))):
+            file.write_bytes(damaged)
+            with pytest.raises(foto.InputError, match=file.name):
+                foto.load(saved)
+        file.write_bytes(whole)
+
+
+def test_a_manifest_cannot_point_outside_its_folder(analysis, saved, tmp_path):
+    (tmp_path / "precious.txt").write_text("mine")
+    manifest = json.loads((saved / "analysis.json").read_text())
+    (saved / "analysis.json").write_text(json.dumps({**manifest, "files": {"../../precious.txt": 4}}))
+    with pytest.raises(foto.InputError, match="damaged"):
+        analysis.save(saved)
+    assert (tmp_path / "precious.txt").exists()
