@@ -57,7 +57,7 @@ def load(name: str, data: Path, work: Path) -> PaperCorpus:
     tokens = Tokens(texts, Tokenizer(None))
     vocabulary = build_vocabulary(tokens, len(tokens.spellings))
     counts = vocabulary.count(tokens)
-    vectors = term_vectors(read_word_vectors(vector_file, vocabulary), vocabulary, counts)
+    vectors = term_vectors(read_word_vectors(vector_file, vocabulary), vocabulary, counts).matrix
     return PaperCorpus(texts, classes, vector_file, queries, tokens, vocabulary, counts, vectors)
 
 

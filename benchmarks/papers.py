@@ -23,6 +23,7 @@ from sklearn.preprocessing import normalize
 
 import foto
 from foto.aspects.extension import extend, keyword_ids
+from foto.vectors.word_vectors import TermVectors
 from foto.views.evaluation import measures
 
 MODELS = ["FoTo", "WTM", "PLSV", "NMF + t-SNE"]
@@ -33,7 +34,8 @@ TOPICS = 50
 def pseudo_document(corpus: PaperCorpus, keyword: str) -> np.ndarray:
     aspect, counts = foto.Aspect(keyword), np.zeros(len(corpus.vocabulary))
     counts[keyword_ids(aspect, corpus.tokens, corpus.vocabulary)] = 1
-    counts[list(extend(aspect, corpus.tokens, corpus.vocabulary, corpus.vectors, corpus.counts))] = 1
+    vectors = TermVectors(corpus.vectors, np.zeros(len(counts), bool))
+    counts[list(extend(aspect, corpus.tokens, corpus.vocabulary, vectors, corpus.counts))] = 1
     return counts
 
 

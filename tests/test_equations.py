@@ -46,6 +46,7 @@ def test_objective_and_gradients_agree_with_the_equations(kind, dims, corpus, rn
     params = arbitrary_params(kind, corpus, dims, rng)
     unranked = TrainingData(corpus.counts, corpus.aspect_counts, corpus.word_vectors)
     batch = next(draw_batches(unranked, Recipe(word_dropout=0), TOPICS, dims, rng))
+    batch = batch._replace(member_weights=np.ones(TEXTS + ASPECTS, np.float32))
     scores = corpus.rankings.astype(np.float32) if kind == "foto" else None
     if kind == "foto":
         everyone = np.tile(np.arange(TEXTS), (ASPECTS, 1))

@@ -7,11 +7,9 @@ from scipy import sparse
 
 from foto.aspects.definition import Aspect
 from foto.aspects.keywords import keyword_counts
+from foto.vectors.word_vectors import TermVectors
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, contains
-
-FEWEST_OCCURRENCES = 5
-"""A rarer word's vector is little more than the one or two texts that it happened to stand in."""
 
 
 def keyword_ids(aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary) -> list[int]:
@@ -21,15 +19,15 @@ def keyword_ids(aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary) -> list[
 
 
 def extend(
-    aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary, vectors: np.ndarray, counts: sparse.csr_array
+    aspect: Aspect, tokens: Tokens, vocabulary: Vocabulary, vectors: TermVectors, counts: sparse.csr_array
 ) -> dict[int, float]:
     """The terms that bring an aspect to the mean text length, nearest first, with their highest cosine to a keyword."""
     own = keyword_ids(aspect, tokens, vocabulary)
     if not own:
         return {}
     length = round(counts.sum() / np.count_nonzero(np.diff(counts.indptr)))
-    occurrences = counts.sum(axis=0)
-    cosine = (vectors @ vectors[own].T).max(axis=1) * (occurrences >= min(FEWEST_OCCURRENCES, occurrences.max()))
+    # A borrowed vector is little more than the one or two texts that a rare word happened to stand in.
+    cosine = (vectors.matrix @ vectors.matrix[own].T).max(axis=1) * ~vectors.borrowed
     keywords = [vocabulary.terms[i] for i in own]
     struck = [tokens.tokenizer.term(word) for word in aspect.strike]
     extension: dict[int, float] = {}

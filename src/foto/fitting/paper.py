@@ -1,7 +1,7 @@
 """From a corpus to a result with FoTo, WTM or PLSV."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from foto.aspects.extension import extend, keyword_ids, weighted_count
 from foto.aspects.keywords import keyword_counts, missing_keywords
 from foto.aspects.ranking import supplied_rankings
 from foto.errors import InputError
-from foto.fitting.settings import Settings, first_copies
+from foto.fitting.settings import Settings, first_copies, restore
 from foto.model.mixture import nearest_topic
 from foto.model.paper import encoder
 from foto.model.paper.batches import TrainingData
@@ -82,20 +82,20 @@ def fit(
     aspect_counts = _pseudo_documents(found, tokens, vocabulary)
 
     # Sorted by name, so that the order in which aspects were given changes nothing.
-    trained_on = sorted(np.flatnonzero(np.diff(aspect_counts.indptr)), key=lambda i: aspects[i].name)
+    trained_on = sorted(np.flatnonzero(np.diff(aspect_counts.indptr)).tolist(), key=lambda i: aspects[i].name)
     scores = pd.DataFrame({i: rankings.get(aspects[i].name, relevance[:, i])[usable] for i in trained_on})
     scores = scores.groupby(bag_of_text).mean() if trained_on else scores
     for i in trained_on:
         if scores[i].isna().all():
             raise InputError(f"The ranking for '{aspects[i].name}' scores only texts that have no usable word.")
     ranked = model == "foto" and trained_on and recipe.ranking_weight != 0
-    data = TrainingData(bags, aspect_counts[trained_on], vectors, scores.to_numpy().T if ranked else None)
+    data = TrainingData(bags, aspect_counts[trained_on], vectors.matrix, scores.to_numpy().T if ranked else None)
 
     from foto.model.paper.start import automatic_topics
     from foto.model.paper.train import train
 
     if settings.topics == "auto":
-        n_topics = automatic_topics(bags, vectors, np.random.default_rng(settings.seed))
+        n_topics = automatic_topics(bags, vectors.matrix, np.random.default_rng(settings.seed))
     else:
         n_topics = settings.topics_within(len(firsts), notices)
     trained = train(model, data, n_topics, settings.dims, recipe, settings.seed, progress)
@@ -120,7 +120,7 @@ def fit(
         aspect_positions=encoder.place(model, trained.encoder, aspect_counts),
         state={
             **trained.encoder,
-            "word_vectors": vectors,
+            "word_vectors": vectors.matrix,
             "has_own_vector": np.array([term in word_vectors for term in vocabulary.terms]),
             **{RANKING + name: scores for name, scores in rankings.items()},
         },
@@ -131,7 +131,7 @@ def fit(
 
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Result:
     """A new fit with the same texts, settings and word vectors. An unchanged aspect keeps a supplied ranking."""
-    settings, recipe = (kind(**{f.name: result.settings[f.name] for f in fields(kind)}) for kind in (Settings, Recipe))
+    settings, recipe = restore(Settings, result.settings), restore(Recipe, result.settings)
     own = np.flatnonzero(result.state["has_own_vector"])
     vectors = {result.vocabulary.terms[i]: result.state["word_vectors"][i] for i in own}
     before = {(aspect.name, aspect.definition.keywords) for aspect in result.aspects}

@@ -1,7 +1,9 @@
 """The choices that every model has, checked before any long work."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from inspect import signature
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from foto.words.language import check_language, detect_language
 from foto.words.tokens import Tokenizer
 
 FEWEST_TEXTS, MOST_TOPICS = 5, 1000
+Options = TypeVar("Options")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,11 @@ class Settings:
         if int(self.topics) > distinct:
             notices.append(f"Made {distinct} of the {self.topics} topics asked for: no more texts are different.")
         return min(int(self.topics), distinct)
+
+
+def restore(kind: type[Options], saved: Mapping[str, Any]) -> Options:
+    """One group of options from a result's flat settings."""
+    return kind(**{name: saved[name] for name in signature(kind).parameters})
 
 
 def first_copies(keys: Sequence[object]) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,10 +14,18 @@ from foto.words.tokens import Term, Tokens
 from foto.words.vocabulary import Vocabulary
 
 WIDTH = 300
+MIN_COUNT = 5
 WORDS_SEEN = 2_500_000
 """Skip-gram passes over a small corpus more often than over a large one, to see about this many words."""
 
 Vectors = Mapping[Term, np.ndarray]
+
+
+class TermVectors(NamedTuple):
+    matrix: np.ndarray
+    """Terms by dimensions, of unit length."""
+    borrowed: np.ndarray
+    """The terms that had no vector and got the mean of their contexts."""
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -53,7 +61,7 @@ def train_skip_gram(tokens: Tokens, vocabulary: Vocabulary, seed: int, progress:
         sg=1,
         window=4,
         negative=10,
-        min_count=1,
+        min_count=MIN_COUNT if np.count_nonzero(np.bincount(tokens.key_ids[kept]) >= MIN_COUNT) > 20 else 1,
         epochs=passes,
         workers=1,
         seed=seed,
@@ -91,7 +99,7 @@ def read_word_vectors(path: Path, vocabulary: Vocabulary) -> Vectors:
     return vectors
 
 
-def term_vectors(known: Vectors, vocabulary: Vocabulary, counts: sparse.csr_array) -> np.ndarray:
+def term_vectors(known: Vectors, vocabulary: Vocabulary, counts: sparse.csr_array) -> TermVectors:
     """Unit vectors for all terms. A phrase without one gets its words' mean; any other term, its texts' mean."""
     vectors = np.zeros((len(vocabulary), len(next(iter(known.values()))) if known else WIDTH), np.float32)
     for i, term in enumerate(vocabulary.terms):
@@ -102,4 +110,4 @@ def term_vectors(known: Vectors, vocabulary: Vocabulary, counts: sparse.csr_arra
     missing = ~vectors.any(axis=1)
     if missing.any():
         vectors[missing] = unit((counts[:, missing].T @ counts) @ vectors)
-    return vectors
+    return TermVectors(vectors, missing)

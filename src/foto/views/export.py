@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from foto.analysis.result import Result
@@ -80,7 +79,7 @@ def _parquet(frame: pd.DataFrame, path: Path) -> None:
 
 def _plain_rows(frame: pd.DataFrame) -> Any:
     """Rows of Python values, with None for what is missing."""
-    columns = (np.where(frame[name].isna(), None, frame[name].astype(object)).tolist() for name in frame)
+    columns = (frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame)
     return zip(*columns, strict=True)
 
 

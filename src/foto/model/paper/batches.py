@@ -12,6 +12,8 @@ from foto.model.paper.recipe import Recipe
 HIDDEN = 100
 DROPOUT = 0.2
 AUTHORS_BATCH = 250
+ASPECT_WEIGHT = 2.0
+"""An aspect counts as this many texts in every batch, so that some topics form around its words."""
 LEADERS, RIVALS = 96, 128
 """Pairs of a step: about this many higher-ranked texts over all aspects, each against this many others."""
 
@@ -51,6 +53,7 @@ class Batch(NamedTuple):
 
     members: Bags
     guests: Bags
+    member_weights: np.ndarray
     pairs: Pairs | None
     noise: np.ndarray
     """ε of Eq. 10, for each row."""
@@ -68,7 +71,7 @@ def pair_weight(scores: np.ndarray, ranking_weight: float | None) -> float:
     known = scores[~np.isnan(scores)]
     if ranking_weight is None:
         # The term grows with the texts that start a pair. Unchecked, a common aspect would take over the map.
-        ranking_weight = min(4.0, 0.15 * len(scores) / max(np.count_nonzero(known > known.min()), 1))
+        ranking_weight = min(3.5, 0.15 * len(scores) / max(np.count_nonzero(known > known.min()), 1))
     return ranking_weight * min(1.0, AUTHORS_BATCH / len(known))
 
 
@@ -154,6 +157,7 @@ def draw_batches(
         bags = members.pack(np.concatenate([texts, n_texts + np.arange(n_aspects)])), guests.pack(invited)
         yield Batch(
             *bags,
+            np.repeat(np.float32([1, ASPECT_WEIGHT]), [size, n_aspects]),
             pairs,
             rng.standard_normal((n_rows, dims), np.float32),
             _dropout((members.capacity + guests.capacity,), recipe.hidden_share(n_texts), rng),

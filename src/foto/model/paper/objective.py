@@ -17,15 +17,16 @@ TINY = 1e-30
 def objective(params: Params, batch: Batch, word_vectors: Array, kind: str, n_texts: int, n_aspects: int) -> Array:
     """The bound for the batch's texts and the aspects (Eq. 7 and 8), with one sample of each position."""
     encoder, n_members = params["encoder"], n_texts + n_aspects
-    bags = Bags(*(jnp.concatenate(pair) for pair in zip(batch.members, batch.guests, strict=True)))
+    bags = jax.tree.map(lambda *parts: jnp.concatenate(parts), batch.members, batch.guests)
     entries = encoder["terms"][bags.terms] * (bags.counts * batch.word_dropout)[:, None]
     projected = jax.ops.segment_sum(entries, bags.rows, len(batch.noise), indices_are_sorted=True)
     mean, log_variance = posterior(encoder, hidden_units(kind, encoder, projected) * batch.dropout, n_texts)
     positions = batch_norm(encoder["map_norm"], mean + jnp.exp(log_variance / 2) * batch.noise, n_texts)
     topic_positions, words = describe_topics(kind, params["topics"], word_vectors, batch.topic_dropout)
 
-    bound = log_likelihood(topic_proportions(positions[:n_members], topic_positions), words, batch.members)
-    bound -= kl_divergence(mean[:n_members], log_variance[:n_members]).sum()
+    weighted = batch.members._replace(counts=batch.members.counts * batch.member_weights[batch.members.rows])
+    bound = log_likelihood(topic_proportions(positions[:n_members], topic_positions), words, weighted)
+    bound -= batch.member_weights @ kl_divergence(mean[:n_members], log_variance[:n_members])
     if batch.pairs is not None:
         bound += ranking_term(positions, positions[n_texts:n_members], batch.pairs)
     return bound

@@ -36,7 +36,7 @@ def evaluate(
     figures["npmi"] = pd.Series(npmi).mean()
     figures["diversity"] = len({i for ids in top for i in ids}) / max(sum(map(len, top)), 1)
 
-    anchored = np.flatnonzero(np.isfinite(result.aspect_positions).all(axis=1))
+    anchored = np.flatnonzero(np.isfinite(result.aspect_positions).all(axis=1)).tolist()
     keywords = [keyword_ids(result.aspects[s].definition, tokens, result.vocabulary) for s in anchored]
     if any(keywords):
         vectors = result.state["word_vectors"]
@@ -61,7 +61,7 @@ def _knn(result: Result, labels: pd.Series, k: int) -> float:
         raise InputError(f"There are {len(labels):,} labels for {len(result.corpus):,} texts.")
     names = labels.astype("str").str.strip().fillna("").to_numpy()
     labelled = names != ""
-    voters = np.count_nonzero(labelled & result.placed)
+    voters = int((labelled & result.placed).sum())
     if voters < 2:
         raise InputError("k-NN accuracy needs at least two texts with a label and a position.")
     require_whole("The number of neighbours k", k, 1, voters - 1)

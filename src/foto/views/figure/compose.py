@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib import dates
@@ -24,8 +25,14 @@ from foto.views.text import counted, one_line
 FORMATS = ("png", "svg", "pdf")
 MUTED = "#5A5A5A"
 # Users' text is never read as mathematics, and the same analysis gives the same file.
-STYLE = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "foto", "pdf.fonttype": 42, "font.size": 10}
-UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.hashsalt": "foto",
+    "pdf.fonttype": 42,
+    "font.size": 10,
+}
+UNDATED: dict[str, dict] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def plot(result: Result, path: Path | None, color: str | None, aspect: str | None, title: str | None) -> Figure:
@@ -36,7 +43,7 @@ def plot(result: Result, path: Path | None, color: str | None, aspect: str | Non
     scene = Scene(result, shown)
     colouring = colour_texts(result, color, scene.camera.project(result.topic_positions))
     title = one_line(title or _title(result, shown), 90 if scene.aspects else 55)
-    names = [item.name for item in (*result.topics, *result.aspects)]  # type: ignore[attr-defined]
+    names = [topic.name for topic in result.topics] + [aspect.name for aspect in result.aspects]
     fonts = fonts_for(" ".join([title, colouring.caption, *colouring.legend, *names]))
     with matplotlib.rc_context({**STYLE, "font.family": fonts}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

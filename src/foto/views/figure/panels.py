@@ -1,6 +1,7 @@
 """The figure's two panels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -16,8 +17,8 @@ from foto.views.text import one_line
 
 INK = "#1A1A1A"
 HEAT = LinearSegmentedColormap.from_list("heat", ["white", *colormaps["YlOrBr"](np.linspace(0.15, 0.85, 8))])
-TOPIC_MARKER = {"marker": "o", "facecolor": "white", "edgecolor": INK, "linewidth": 1.0, "s": 34}
-ASPECT_MARKER = {"marker": "*", "facecolor": INK, "edgecolor": "white", "linewidth": 0.9, "s": 330}
+TOPIC_MARKER: dict[str, Any] = {"marker": "o", "facecolor": "white", "edgecolor": INK, "linewidth": 1.0, "s": 34}
+ASPECT_MARKER: dict[str, Any] = {"marker": "*", "facecolor": INK, "edgecolor": "white", "linewidth": 0.9, "s": 330}
 ASPECT_STYLE = {
     "fontsize": 11.5,
     "fontweight": "bold",
