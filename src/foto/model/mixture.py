@@ -9,7 +9,7 @@ def topic_proportions(positions: Any, topic_positions: Any) -> Any:
     """θ_iz ∝ exp(−½‖x_i − φ_z‖²). Takes NumPy or JAX arrays, so that training and reading share it."""
     xp = positions.__array_namespace__()
     # ‖x_i‖² is the same for all topics and cancels.
-    logits = positions @ topic_positions.T - 0.5 * (topic_positions**2).sum(axis=1)
+    logits = positions @ topic_positions.T - 0.5 * (topic_positions**2).sum(axis=1)[None]
     weights = xp.exp(logits - logits.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
 

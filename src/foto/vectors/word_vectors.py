@@ -107,7 +107,7 @@ def term_vectors(known: Vectors, vocabulary: Vocabulary, counts: sparse.csr_arra
         if all(part in known for part in parts):
             vectors[i] = sum(unit(known[part]) for part in parts)
     vectors = unit(vectors)
-    missing = ~vectors.any(axis=1)
+    missing = np.abs(vectors).sum(axis=1) == 0
     if missing.any():
         vectors[missing] = unit((counts[:, missing].T @ counts) @ vectors)
     return TermVectors(vectors, missing)

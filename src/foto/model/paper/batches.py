@@ -71,7 +71,7 @@ def pair_weight(scores: np.ndarray, ranking_weight: float | None) -> float:
     known = scores[~np.isnan(scores)]
     if ranking_weight is None:
         # The term grows with the texts that start a pair. Unchecked, a common aspect would take over the map.
-        ranking_weight = min(3.5, 0.15 * len(scores) / max(np.count_nonzero(known > known.min()), 1))
+        ranking_weight = min(3.5, 0.15 * len(scores) / max(int((known > known.min()).sum()), 1))
     return ranking_weight * min(1.0, AUTHORS_BATCH / len(known))
 
 
@@ -157,7 +157,7 @@ def draw_batches(
         bags = members.pack(np.concatenate([texts, n_texts + np.arange(n_aspects)])), guests.pack(invited)
         yield Batch(
             *bags,
-            np.repeat(np.float32([1, ASPECT_WEIGHT]), [size, n_aspects]),
+            np.repeat(np.array([1, ASPECT_WEIGHT], np.float32), [size, n_aspects]),
             pairs,
             rng.standard_normal((n_rows, dims), np.float32),
             _dropout((members.capacity + guests.capacity,), recipe.hidden_share(n_texts), rng),

@@ -51,7 +51,7 @@ class Camera:
         far = np.where(self.basis[2] > 0, self.box[0], self.box[1])
         for pair in combinations(range(3), 2):
             for along, across in (pair, pair[::-1]):
-                for step in np.linspace(*self.box[:, across], 6):
+                for step in np.linspace(self.box[0, across], self.box[1, across], 6):
                     ends = np.array([far, far])
                     ends[:, along], ends[:, across] = self.box[:, along], step
                     axes.plot(*self.project(ends).T, color="#E0E0E0", linewidth=0.6, zorder=0)

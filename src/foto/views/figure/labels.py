@@ -44,7 +44,7 @@ def place_labels(axes: Axes, labels: Sequence[Label]) -> None:
             if spot is None:
                 text.remove()
                 continue
-            text.set_position(axes.transData.inverted().transform(spot * scale))
+            text.set_position(tuple(axes.transData.inverted().transform(spot * scale)))
             if "bbox" not in label.style:
                 text.set_path_effects([withStroke(linewidth=2.6, foreground="white", alpha=0.9)])
             taken = np.vstack([taken, np.r_[spot - half, spot + half]])

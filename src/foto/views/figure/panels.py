@@ -81,7 +81,8 @@ def draw_density(axes: Axes, scene: Scene) -> ScalarMappable:
 
 
 def _dots(axes: Axes, points: np.ndarray, colour: np.ndarray | str, area: float, alpha: float) -> None:
-    axes.scatter(*points.T, c=colour, s=area, linewidths=0, alpha=alpha, zorder=2, rasterized=len(points) > 3000)
+    x, y = points.T
+    axes.scatter(x, y, c=colour, s=area, linewidths=0, alpha=alpha, zorder=2, rasterized=len(points) > 3000)
 
 
 def _annotate(axes: Axes, scene: Scene, topics: Sequence[int], detailed: bool) -> None:
