@@ -61,7 +61,7 @@ def test_objective_and_gradients_agree_with_the_equations(kind, dims, corpus, rn
         params, counts, corpus.word_vectors.T, scores, batch.noise, batch.dropout, batch.topic_dropout, kind, TEXTS
     )
 
-    assert value == pytest.approx(expected, rel=1e-5)
+    assert float(value) == pytest.approx(float(expected), rel=1e-5)
     for got, wanted in zip(jax.tree.leaves(gradients), jax.tree.leaves(expected_gradients), strict=True):
         np.testing.assert_allclose(got, wanted, atol=1e-3 * max(np.abs(wanted).max(), 1))
 

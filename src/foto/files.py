@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Where foto writes, and how: whole or not at all, and never over its input."""
 
 import hashlib
 import os
@@ -44,3 +44,12 @@ def output_format(path: Path, formats: Collection[str], inputs: Collection[str])
     if inputs and path.is_file() and fingerprint(path) in inputs:
         raise InputError(f"'{path}' is the input of this analysis and will not be overwritten. Choose another name.")
     return kind
+
+
+def cache_folder() -> Path:
+    """Where foto keeps what it can compute again. Only the user can read it."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("FOTO_CACHE") or user_cache_path("foto-topics"))
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -93,7 +93,7 @@ def as_corpus(texts: Any, text: str | None = None) -> Corpus:
 
 
 def _nullable(table: pd.DataFrame) -> pd.DataFrame:
-    return table.convert_dtypes(infer_objects=False, convert_string=False, convert_floating=False)
+    return table.astype(table.select_dtypes(["integer", "bool"]).convert_dtypes().dtypes.to_dict())
 
 
 def _storable(table: pd.DataFrame) -> pd.DataFrame:

@@ -117,5 +117,6 @@ class Tokens:
             form = joint.join(self.spellings[i] for i in ids)
             forms[form.lower()].append(form)
         lower, cased = max(forms.items(), key=lambda item: len(item[1]))
-        # Capitals stay only where they are the rule, as in names, not where a sentence or a headline began.
-        return lower if cased.count(lower) >= 0.15 * len(cased) else max(cased, key=cased.count)
+        usual = max(cased, key=cased.count)
+        # A first capital stays only where it is the rule, as in names, not where a sentence or a headline began.
+        return lower if usual.istitle() and cased.count(lower) >= 0.15 * len(cased) else usual

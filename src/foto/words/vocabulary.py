@@ -13,6 +13,7 @@ FEW_WORDS = 300
 """A corpus with fewer recurring words than this cannot spare the words that occur once."""
 PHRASE_TEXTS = 5
 PHRASE_NPMI = 0.4
+PHRASE_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ def _phrases(tokens: Tokens, spread: np.ndarray) -> Iterable[tuple[int, int, int
     total = spread.sum() + 1.0
     npmi = np.log(together * total / (spread[first] * spread[second])) / np.log(total / together)
     keep = (together >= PHRASE_TEXTS) & (npmi >= PHRASE_NPMI)
+    first, second, together = first[keep], second[keep], together[keep]
+    # Two words of one theme are often neighbours by chance; the words of a phrase seldom meet in any other way.
+    holds = sparse.csc_array((np.ones(len(ids), bool), (owners, ids)), shape=(tokens.n_texts, len(spread)))
+    keep = together >= PHRASE_SHARE * holds[:, first].multiply(holds[:, second]).sum(axis=0)
     return zip(first[keep], second[keep], together[keep], strict=True)
 
 

@@ -149,7 +149,7 @@ def draw_batches(
     sampler = None if data.rankings is None else _PairSampler(data.rankings, recipe.ranking_weight, size)
     queue = np.empty(0, int)
     while True:
-        if len(queue) < size:
+        while len(queue) < size:
             queue = np.concatenate([queue, rng.permutation(n_texts)])
         texts, queue = queue[:size], queue[size:]
         invited, pairs = sampler.draw(texts, rng) if sampler else (np.empty(0, int), None)

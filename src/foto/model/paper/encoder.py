@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from foto.model.paper.layers import ACTIVATIONS, Array, Params, batch_norm, dense, normalise
+from foto.model.paper.layers import ACTIVATIONS, EPSILON, Array, Params, batch_norm, dense, normalise
 
 
 def hidden_units(kind: str, encoder: Params, projected: Array) -> Array:
@@ -34,8 +34,11 @@ def freeze(kind: str, encoder: Params, counts: sparse.csr_array) -> dict[str, np
     # Training normalises samples, whose variance is that of the means plus the noise.
     variance = mean.var(axis=0) + np.exp(log_variance).mean(axis=0)
 
+    # Copies of a single text have no spread to normalise by.
+    spread = np.where(raw.var(axis=0) > EPSILON, raw.var(axis=0), 1.0)
+
     def to_map(x: np.ndarray) -> np.ndarray:
-        x = normalise(encoder["mean_norm"], x, raw.mean(axis=0), raw.var(axis=0))
+        x = normalise(encoder["mean_norm"], x, raw.mean(axis=0), spread)
         return normalise(encoder["map_norm"], x, mean.mean(axis=0), variance)
 
     origin = to_map(np.zeros((1, raw.shape[1])))

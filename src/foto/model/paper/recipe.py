@@ -40,7 +40,8 @@ class Recipe:
                 raise unknown(name, getattr(self, name), choices)
 
     def size(self, n_texts: int) -> int:
-        return min(self.batch_size, n_texts)
+        """A tiny corpus is repeated, because batch norm needs several rows."""
+        return min(self.batch_size, max(n_texts, 16))
 
     def hidden_share(self, n_texts: int) -> float:
         """The encoder learns texts by heart as it sees them again and again, so the default grows with the epochs."""

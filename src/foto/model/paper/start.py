@@ -52,7 +52,7 @@ def cluster_start(kind: str, data: TrainingData, n_topics: int, dims: int, rng: 
     params = random_start(kind, data, n_topics, dims, rng)
     encoder, topics = params["encoder"], params["topics"]
     counts = data.counts[rng.permutation(data.counts.shape[0])[: max(20_000, 20 * n_topics)]]
-    vectors = _centred(_latent_vectors(counts, rng) if kind == "plsv" else data.word_vectors, counts)
+    vectors = _centred(_latent_vectors(counts, n_topics, rng) if kind == "plsv" else data.word_vectors, counts)
     centres, labels = cluster(normalize(counts @ vectors), n_topics, rng)
     centres = normalize(centres)
     layout = lay_out(centres, dims, rng)
@@ -86,13 +86,13 @@ def _centred(vectors: np.ndarray, counts: sparse.csr_array) -> np.ndarray:
     return normalize(vectors - _frequency(counts) @ vectors).astype(np.float32)
 
 
-def _latent_vectors(counts: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+def _latent_vectors(counts: sparse.csr_array, n_topics: int, rng: np.random.Generator) -> np.ndarray:
     """Latent semantic analysis gives PLSV as good a start without the word vectors that it must do without."""
     from sklearn.feature_extraction.text import TfidfTransformer
     from sklearn.utils.extmath import randomized_svd
 
     weighted = TfidfTransformer().fit_transform(counts)
-    return normalize(randomized_svd(weighted, HIDDEN, random_state=rng.integers(2**31))[2].T)
+    return normalize(randomized_svd(weighted, max(n_topics, 2), random_state=rng.integers(2**31))[2].T)
 
 
 def _regress(layer: Params, inputs: np.ndarray, targets: np.ndarray, ridge: float) -> None:
