@@ -7,18 +7,19 @@ from foto.errors import InputError
 
 if TYPE_CHECKING:
     from foto.api.analysis import Analysis, load
-    from foto.api.estimators import PLSV, WTM, FoTo
+    from foto.api.estimators import PLSV, WTM, FocusMap, FoTo
     from foto.aspects.definition import Aspect
     from foto.example import load_example
     from foto.table.read import read_table
 
 __version__ = "0.1.0"
-__all__ = ["PLSV", "WTM", "Analysis", "Aspect", "FoTo", "InputError", "load", "load_example", "read_table"]
+__all__ = ["PLSV", "WTM", "Analysis", "Aspect", "FoTo", "FocusMap", "InputError", "load", "load_example", "read_table"]
 
 # Imported on first use, so that the command starts at once.
 _HOMES = {
     "Analysis": "foto.api.analysis",
     "load": "foto.api.analysis",
+    "FocusMap": "foto.api.estimators",
     "FoTo": "foto.api.estimators",
     "WTM": "foto.api.estimators",
     "PLSV": "foto.api.estimators",

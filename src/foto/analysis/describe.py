@@ -13,9 +13,9 @@ PHRASE_SHARE = 0.6
 """A phrase stands for one of its words once it carries this share of the word's weight."""
 
 
-def top_terms(weights: np.ndarray, vocabulary: Vocabulary) -> list[int]:
+def top_terms(weights: np.ndarray, vocabulary: Vocabulary, count: int = WORDS) -> list[int]:
     """The heaviest terms, without the words that a phrase among them stands for."""
-    ranked = np.argsort(-weights, kind="stable")[: 4 * WORDS].tolist()
+    ranked = np.argsort(-weights, kind="stable")[: 4 * count].tolist()
     in_phrase: dict[str, float] = defaultdict(lambda: -np.inf)
     for i in ranked:
         for key in vocabulary.terms[i] if len(vocabulary.terms[i]) > 1 else ():
@@ -24,7 +24,7 @@ def top_terms(weights: np.ndarray, vocabulary: Vocabulary) -> list[int]:
     def absorbed(i: int) -> bool:
         return len(vocabulary.terms[i]) == 1 and in_phrase[vocabulary.terms[i][0]] >= PHRASE_SHARE * weights[i]
 
-    return sorted(ranked, key=absorbed)[:WORDS]
+    return sorted(ranked, key=absorbed)[:count]
 
 
 def distinctiveness(distributions: np.ndarray, background: np.ndarray) -> np.ndarray:
@@ -32,17 +32,21 @@ def distinctiveness(distributions: np.ndarray, background: np.ndarray) -> np.nda
     return distributions * np.log((distributions + 1e-12) / (background + 1e-12))
 
 
-def name_topics(rankings: Sequence[Sequence[int]], vocabulary: Vocabulary, taken: Iterable[str] = ()) -> list[str]:
-    """A name for each ranking of terms: its first few, and more where another topic has those already."""
+def without_shared_words(ranking: Sequence[int], vocabulary: Vocabulary) -> list[str]:
+    labels, seen = [], set[str]()
+    for i in ranking:
+        if seen.isdisjoint(vocabulary.terms[i]):
+            labels.append(vocabulary.labels[i])
+            seen.update(vocabulary.terms[i])
+    return labels
+
+
+def distinct_names(candidates: Sequence[Sequence[str]], taken: Iterable[str] = ()) -> list[str]:
+    """A name from each list of terms: its first few, or a later one in place of the last where that name is in use."""
     used = {frozenset(name.split(", ")) for name in taken}
     names = []
-    for ranking in rankings:
-        labels, seen = [], set[str]()
-        for i in ranking:
-            if seen.isdisjoint(vocabulary.terms[i]):
-                labels.append(vocabulary.labels[i])
-                seen.update(vocabulary.terms[i])
-        options = [labels[:NAME_TERMS], *([*labels[: NAME_TERMS - 1], other] for other in labels[NAME_TERMS:])]
+    for labels in candidates:
+        options = [[*labels[:NAME_TERMS]], *([*labels[: NAME_TERMS - 1], other] for other in labels[NAME_TERMS:])]
         options += [[*labels[:NAME_TERMS], f"part {n}"] for n in range(2, len(used) + 3)]
         parts = next(option for option in options if option and frozenset(option) not in used)
         used.add(frozenset(parts))

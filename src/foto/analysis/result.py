@@ -11,10 +11,11 @@ from foto.aspects.definition import Aspect, aspect_index
 from foto.errors import unknown
 from foto.model.mixture import nearest_topic
 from foto.table.corpus import Corpus
+from foto.text import one_line
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
-MODEL_NAMES = {"foto": "FoTo", "wtm": "WTM", "plsv": "PLSV"}
+MODEL_NAMES = {"focus": "FocusMap", "foto": "FoTo", "wtm": "WTM", "plsv": "PLSV"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Topic:
     words: Sequence[str]
     examples: Sequence[int]
     """Rows of its most typical texts."""
+    aspect: str | None = None
+    """The aspect that it is a kind of."""
+    theme: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,10 @@ class Result:
     relevance: np.ndarray
     """Texts by aspects."""
     matches: np.ndarray
+    keyword_hits: np.ndarray
+    """Texts by aspects: the first keyword that the text holds, or -1."""
+    close_rows: np.ndarray
+    """Texts by aspects: for a match without a keyword, the row of the match that it is closest to, or -1."""
     topic_positions: np.ndarray
     word_distributions: np.ndarray
     """Topics by terms."""
@@ -99,6 +107,19 @@ class Result:
             None if placed else "none of its words is in the vocabulary" if text.strip() else "the text is blank"
             for placed, text in zip(self.placed, self.corpus.texts, strict=True)
         ]
+
+    def reason(self, row: int, aspect: int) -> str | None:
+        """Why a text matches; None if it does not."""
+        if not self.matches[row, aspect]:
+            return None
+        keyword, close = self.keyword_hits[row, aspect], self.close_rows[row, aspect]
+        if keyword >= 0:
+            return f"holds “{self.aspects[aspect].definition.keywords[keyword]}”"
+        if close == row:
+            return "given as an example"
+        if close < 0:
+            return "close in meaning to the aspect"
+        return f"close to row {close}: “{one_line(self.corpus.texts[close], 120)}”"
 
     def aspect_named(self, name: str) -> int:
         return aspect_index([aspect.definition for aspect in self.aspects], name)

@@ -19,7 +19,16 @@ from foto.table.corpus import Corpus
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
-ARRAYS = ("positions", "relevance", "matches", "topic_positions", "word_distributions", "aspect_positions")
+ARRAYS = (
+    "positions",
+    "relevance",
+    "matches",
+    "keyword_hits",
+    "close_rows",
+    "topic_positions",
+    "word_distributions",
+    "aspect_positions",
+)
 Content = TypeVar("Content")
 
 

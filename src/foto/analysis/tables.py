@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from foto.analysis.result import Result
@@ -9,17 +10,15 @@ from foto.analysis.result import Result
 
 def documents(result: Result) -> pd.DataFrame:
     """One row for each input row, in input order and with the input's index."""
-    ids = pd.array([topic.id for topic in result.topics], "Int64").take(result.topic_index, allow_fill=True)
-    names = pd.array([topic.name for topic in result.topics], "str").take(result.topic_index, allow_fill=True)
     columns: dict[str, Any] = {
         "row": range(len(result.corpus)),
         **dict(zip(result.axes, result.positions.T.astype(float), strict=True)),
-        "topic": ids,
-        "topic_name": names,
+        **_topic_columns(result),
     }
     for i, aspect in enumerate(result.aspects):
         columns[f"relevance_{aspect.name}"] = result.relevance[:, i]
         columns[f"match_{aspect.name}"] = result.matches[:, i]
+        columns[f"why_{aspect.name}"] = pd.array([result.reason(row, i) for row in columns["row"]], "str")
     columns["note"] = pd.array(result.notes, "str")
 
     table = result.corpus.table
@@ -40,6 +39,8 @@ def topics(result: Result) -> pd.DataFrame:
             "name": [topic.name for topic in result.topics],
             **dict(zip(result.axes, result.topic_positions.T.astype(float), strict=True)),
             "size": result.topic_sizes,
+            "kind_of": pd.array([topic.aspect for topic in result.topics], "str"),
+            "theme": pd.array([topic.theme for topic in result.topics], "str"),
             "words": [list(topic.words) for topic in result.topics],
             "examples": [[result.corpus.texts[row] for row in topic.examples] for topic in result.topics],
             **{f"relevance_{aspect.name}": result.topic_relevance[:, i] for i, aspect in enumerate(result.aspects)},
@@ -58,6 +59,26 @@ def aspects(result: Result) -> pd.DataFrame:
             "matches": result.matches.sum(axis=0),
         }
     )
+
+
+def found_texts(result: Result, rows: list[int], scores: np.ndarray, matches: np.ndarray) -> pd.DataFrame:
+    columns = {
+        "row": rows,
+        "text": [result.corpus.texts[row] for row in rows],
+        "score": scores[rows],
+        "match": matches[rows],
+        **{name: values[rows] for name, values in _topic_columns(result).items()},
+    }
+    return pd.DataFrame(columns, index=result.corpus.table.index[rows])
+
+
+def _topic_columns(result: Result) -> dict[str, Any]:
+    ids = pd.array([topic.id for topic in result.topics], "Int64")
+    names = pd.array([topic.name for topic in result.topics], "str")
+    return {
+        "topic": ids.take(result.topic_index, allow_fill=True),
+        "topic_name": names.take(result.topic_index, allow_fill=True),
+    }
 
 
 TABLES = {"documents": documents, "topics": topics, "aspects": aspects}

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from foto.analysis import tables
+from foto.analysis.describe import distinct_rows
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.analysis.store import load_result, save_result
-from foto.aspects.definition import as_aspects
-from foto.errors import InputError
+from foto.aspects.definition import Aspect, as_aspects
+from foto.errors import InputError, require_whole
 from foto.fitting import pipeline
 from foto.model.mixture import topic_proportions
 from foto.progress import Progress, silent
@@ -61,21 +62,41 @@ class Analysis:
         return pd.Index([topic.id for topic in self._result.topics], name="topic")
 
     def focus(self, aspects: Any, *, ranking: Any = None, progress: Progress = silent) -> "Analysis":
-        """The same texts with other aspects. FoTo, WTM and PLSV fit anew, with the same word vectors."""
+        """The same texts with other aspects. FocusMap keeps the rest of the map; FoTo, WTM and PLSV fit anew."""
         return Analysis(pipeline(self._result.model).focus(self._result, as_aspects(aspects), ranking, progress))
 
     def place(
-        self, texts: Any, *, text: str | None = None, append: bool = False, progress: Progress = silent
+        self,
+        texts: Any,
+        *,
+        text: str | None = None,
+        append: bool = False,
+        vectors: Any = None,
+        progress: Progress = silent,
     ) -> "Analysis":
-        """New texts on the same map, without a refit: alone, or with `append` after the present ones."""
+        """New texts on the same map, without a refit: alone, or with `append` after the present ones.
+
+        An analysis that was made from your own `vectors` needs those of the new texts too.
+        """
         known = self._result.corpus.text_column
         if text is None and isinstance(texts, pd.DataFrame) and known in texts.columns:
             text = known
         corpus = as_corpus(texts, text)
         if not len(corpus):
             raise InputError("There is no text to place.")
-        placed = pipeline(self._result.model).place(self._result, corpus, append, progress)
+        placed = pipeline(self._result.model).place(self._result, corpus, append, vectors, progress)
         return Analysis(replace(placed, notices=[]))
+
+    def search(self, query: str, n: int = 10) -> pd.DataFrame:
+        """The n best texts for any words or sentence, with their topics. `match` says which would match it as an aspect."""
+        require_whole("The number of texts", n, 1, 10**9)
+        if not query.strip():
+            raise InputError("The query is empty.")
+        result = self._result
+        scores, matches = pipeline(result.model).search(result, Aspect(query))
+        ranked = np.argsort(-scores, kind="stable")
+        rows = distinct_rows(ranked[scores[ranked] > 0], result.corpus.texts, n)
+        return tables.found_texts(result, rows, scores, matches)
 
     def evaluate(
         self,

@@ -13,6 +13,7 @@ from foto.analysis.result import Result
 from foto.api.analysis import Analysis
 from foto.aspects.definition import as_aspects
 from foto.fitting import paper
+from foto.fitting.focus import pipeline as focus_map
 from foto.fitting.settings import Settings
 from foto.model.paper.recipe import Recipe
 from foto.progress import Progress, silent
@@ -41,7 +42,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     text: str | None
     language: str | None
     pretokenized: bool
-    max_terms: int
+    max_terms: int | None
     random_state: Any
 
     def _settings(self) -> Settings:
@@ -58,24 +59,24 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         self.vocabulary_ = {label: i for i, label in enumerate(result.vocabulary.labels)}
         return self
 
-    def _place(self, X: Any) -> Analysis:
+    def _place(self, X: Any, vectors: Any) -> Analysis:
         check_is_fitted(self)
-        return self.analysis_.place(X, text=self.text)
+        return self.analysis_.place(X, text=self.text, vectors=vectors)
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         return self.fit(X, y, **options).embedding_.copy()
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Any, *, vectors: Any = None) -> np.ndarray:
         """The positions of new texts on the fitted map."""
-        return self._place(X)._result.positions
+        return self._place(X, vectors)._result.positions
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, *, vectors: Any = None) -> np.ndarray:
         """The topics of new texts."""
-        return _labels(self._place(X))
+        return _labels(self._place(X, vectors))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Any, *, vectors: Any = None) -> np.ndarray:
         """The topic proportions of new texts."""
-        return self._place(X).topic_proportions().to_numpy()
+        return self._place(X, vectors).topic_proportions().to_numpy()
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -92,6 +93,42 @@ def _labels(analysis: Analysis) -> np.ndarray:
     return np.array([*(topic.id for topic in result.topics), -1])[result.topic_index]
 
 
+class FocusMap(MapEstimator):
+    """The default model: finds what an aspect means, and answers a new question without a refit.
+
+    docs/library.md lists the parameters.
+    """
+
+    def __init__(
+        self,
+        aspects: Any = None,
+        *,
+        n_topics: int | str = Settings.topics,
+        n_components: int = Settings.dims,
+        text: str | None = None,
+        language: str | None = None,
+        pretokenized: bool = False,
+        max_terms: int | None = None,
+        encoder: str | Path | None = None,
+        random_state: Any = Settings.seed,
+    ) -> None:
+        self.aspects = aspects
+        self.n_topics = n_topics
+        self.n_components = n_components
+        self.text = text
+        self.language = language
+        self.pretokenized = pretokenized
+        self.max_terms = max_terms
+        self.encoder = encoder
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, vectors: Any = None, progress: Progress = silent) -> Self:
+        """Fits on a list, series or data frame of texts. `y` is ignored; `vectors` are your own, one for each text."""
+        corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
+        encoder = None if self.encoder is None else str(self.encoder)
+        return self._keep(focus_map.fit(corpus, aspects, self._settings(), encoder, vectors, progress))
+
+
 class PaperEstimator(MapEstimator):
     """FoTo, WTM and PLSV take the same parameters; docs/library.md lists them."""
 
@@ -106,7 +143,7 @@ class PaperEstimator(MapEstimator):
         text: str | None = None,
         language: str | None = None,
         pretokenized: bool = False,
-        max_terms: int = Settings.max_terms,
+        max_terms: int | None = None,
         word_vectors: str | Path | None = None,
         epochs: int | None = None,
         batch_size: int = Recipe.batch_size,
@@ -142,7 +179,7 @@ class PaperEstimator(MapEstimator):
         recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
         corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
         vectors = None if self.word_vectors is None else Path(self.word_vectors)
-        return self._keep(paper.fit(corpus, aspects, self._model, self._settings(), recipe, vectors, ranking, progress))
+        return self._keep(paper.fit(corpus, aspects, self._settings(), self._model, recipe, vectors, ranking, progress))
 
 
 class FoTo(PaperEstimator):

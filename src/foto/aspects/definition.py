@@ -7,6 +7,7 @@ from typing import Any
 from foto.errors import InputError, unknown
 
 MAX_ASPECTS = 100
+CUTOFF = 0.5
 
 
 @dataclass(frozen=True)
@@ -14,25 +15,39 @@ class Aspect:
     """Something that the user cares about."""
 
     keywords: Sequence[str]
-    """Words or phrases."""
+    """Words, phrases or, for FocusMap, plain sentences."""
     name: str = ""
     """By default, the first keyword."""
     strike: Sequence[str] = ()
     """Words that the aspect must not be extended with."""
+    exclude: Sequence[str] = ()
+    """FocusMap: a text that holds one of these words or phrases does not match."""
+    like: Sequence[str] = ()
+    """FocusMap: example texts that are about the aspect."""
+    unlike: Sequence[str] = ()
+    """FocusMap: example texts that are not."""
+    cutoff: float = CUTOFF
+    """FocusMap: the relevance from which a text matches. Relevance is scaled so that the data's own cut-off is 0.5."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "keywords", _strings(self.keywords))
-        object.__setattr__(self, "strike", _strings(self.strike))
+        for field in ("keywords", "strike", "exclude", "like", "unlike"):
+            object.__setattr__(self, field, _strings(getattr(self, field)))
+        if not (isinstance(self.cutoff, int | float) and 0 < self.cutoff < 1):
+            raise InputError(f"A cut-off must lie between 0 and 1, not {self.cutoff!r}.")
         if not self.keywords:
             raise InputError(f"Aspect '{self.name}' has no keyword." if self.name else "An aspect has no keyword.")
         object.__setattr__(self, "name", str(self.name).strip() or self.keywords[0])
+
+    @property
+    def is_keywords_only(self) -> bool:
+        return not (self.exclude or self.like or self.unlike) and self.cutoff == CUTOFF
 
 
 def _strings(values: Any) -> tuple[str, ...]:
     values = [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
     for value in values:
         if not isinstance(value, str):
-            raise InputError(f"Keywords must be strings, not {value!r}.")
+            raise InputError(f"Keywords and examples must be strings, not {value!r}.")
     return tuple(dict.fromkeys(value.strip() for value in values if value.strip()))
 
 

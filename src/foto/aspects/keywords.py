@@ -1,5 +1,6 @@
 """Finds an aspect's keywords in the corpus."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -11,6 +12,19 @@ from foto.words.tokens import Tokens
 def keyword_counts(aspect: Aspect, tokens: Tokens) -> np.ndarray:
     """How often each text holds a keyword. Two keywords that start at one word count once."""
     return tokens.count(np.unique(np.concatenate([tokens.find_keyword(keyword) for keyword in aspect.keywords])))
+
+
+def holds_any(keywords: Sequence[str], tokens: Tokens) -> np.ndarray:
+    holds = np.zeros(tokens.n_texts, bool)
+    for keyword in keywords:
+        holds[tokens.owners[tokens.find_keyword(keyword)]] = True
+    return holds
+
+
+def first_keyword(aspect: Aspect, tokens: Tokens) -> np.ndarray:
+    """For each text, the index of the first keyword that it holds; -1 for none."""
+    holds = np.array([holds_any([keyword], tokens) for keyword in aspect.keywords])
+    return np.where(holds.any(axis=0), holds.argmax(axis=0), -1)
 
 
 def missing_keywords(aspect: Aspect, tokens: Tokens) -> dict[str, str | None]:

@@ -25,6 +25,7 @@ for command in (
     reading.show,
     reading.plot,
     reading.export,
+    reading.search,
     fitting.focus,
     fitting.place,
     reading.evaluate,
@@ -47,7 +48,7 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    from foto.views.text import one_line
+    from foto.text import one_line
 
     atexit.register(gc.freeze)  # spares half a second of collecting what the process is about to drop
     if hasattr(sys.stdout, "reconfigure"):

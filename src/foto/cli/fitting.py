@@ -1,7 +1,7 @@
 """Commands that make an analysis: fit, focus and place."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -20,45 +20,78 @@ def fit(
     text: options.TextColumn = None,
     aspect: options.Aspects = None,
     strike: options.Strikes = None,
-    ranking: options.Rankings = None,
-    model: Annotated[Literal["foto", "wtm", "plsv"], Option(help="The model.")] = "foto",
+    exclude: options.Exclusions = None,
+    like: options.Likes = None,
+    unlike: options.Unlikes = None,
+    cutoff: options.Cutoffs = None,
+    model: Annotated[
+        Literal["focus", "foto", "wtm", "plsv"], Option(help="FocusMap, or a model of the papers.")
+    ] = "focus",
     topics: Annotated[str, Option(metavar="N|auto", help="The number of topics.")] = "auto",
     dims: Annotated[int, Option(metavar="2|3", help="Dimensions of the map.")] = 2,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same result.")] = 0,
     language: Annotated[str | None, Option(metavar="CODE", help="Such as en or de.  [default: detected]")] = None,
     pretokenized: Annotated[bool, Option("--pretokenized", help="Split on white space; change no word.")] = False,
-    max_terms: Annotated[int, Option(metavar="N", help="Most words and phrases to keep, besides keywords.")] = 5000,
+    max_terms: Annotated[
+        int | None, Option(metavar="N", help="Most words and phrases to keep, besides keywords.")
+    ] = None,
+    encoder: Annotated[str | None, Option(metavar="NAME|FOLDER", help="FocusMap: another sentence encoder.")] = None,
+    vectors: options.Vectors = None,
+    ranking: options.Rankings = None,
     word_vectors: Annotated[
-        Path | None, Option(metavar="FILE", help="A word2vec or GloVe file.  [default: train on the texts]")
+        Path | None, Option(metavar="FILE", help="Papers' models: a word2vec or GloVe file.")
     ] = None,
-    epochs: Annotated[int | None, Option(metavar="N", help="Passes over the texts.  [default: by size]")] = None,
-    batch_size: Annotated[int, Option(metavar="N", help="Texts in a training step.")] = Recipe.batch_size,
-    learning_rate: Annotated[float, Option(metavar="RATE", help="Adam's highest rate.")] = Recipe.learning_rate,
-    schedule: Annotated[str, Option(metavar="cosine|constant", help="The papers use constant.")] = Recipe.schedule,
-    start: Annotated[str, Option(metavar="clusters|random", help="The papers use random.")] = Recipe.start,
-    ranking_weight: Annotated[
-        float | None, Option(metavar="W", help="FoTo: 1 is the authors' weight.  [default: by aspect]")
+    epochs: Annotated[int | None, Option(metavar="N", help="Papers' models: passes over the texts.")] = None,
+    batch_size: Annotated[int | None, Option(metavar="N", help="Papers' models: texts in a step.")] = None,
+    learning_rate: Annotated[float | None, Option(metavar="RATE", help="Papers' models: Adam's highest rate.")] = None,
+    schedule: Annotated[
+        str | None, Option(metavar="cosine|constant", help="Papers' models: the rate's course.")
     ] = None,
+    start: Annotated[str | None, Option(metavar="clusters|random", help="Papers' models: starting values.")] = None,
     word_dropout: Annotated[
-        float | None,
-        Option(metavar="SHARE", help="Words hidden from the encoder; the papers use 0.  [default: by size]"),
+        float | None, Option(metavar="SHARE", help="Papers' models: words hidden in training.")
     ] = None,
+    ranking_weight: Annotated[float | None, Option(metavar="W", help="FoTo: 1 is the authors' weight.")] = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Map a table of texts, focused on the aspects that you name."""
     from foto.analysis.folder import check_target
-    from foto.fitting import paper
+    from foto.fitting import pipeline
     from foto.fitting.settings import Settings
     from foto.table.corpus import read_corpus
 
     settings = Settings(int(topics) if topics.isdecimal() else topics, dims, seed, language, pretokenized, max_terms)
-    recipe = Recipe(epochs, batch_size, learning_rate, schedule, start, ranking_weight, word_dropout)
-    aspects, rankings = options.with_strikes(options.parse_aspects(aspect), strike), options.parse_rankings(ranking)
+    aspects = options.parse_aspects(aspect)
+    aspects = options.refined(aspects, strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
+    training = _given(
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        schedule=schedule,
+        start=start,
+        word_dropout=word_dropout,
+        ranking_weight=ranking_weight,
+    )
+    if model == "focus":
+        _refuse(_given(ranking=ranking, word_vectors=word_vectors) | training, "the papers' models. Add --model foto")
+        own: tuple[Any, ...] = encoder, options.read_vectors(vectors)
+    else:
+        _refuse(_given(encoder=encoder, vectors=vectors), "FocusMap. Leave out --model")
+        own = model, Recipe(**training), word_vectors, options.parse_rankings(ranking)
     check_target(out)
     corpus = read_corpus(file, text)
     with progress_display(quiet) as progress:
-        result = paper.fit(corpus, aspects, model, settings, recipe, word_vectors, rankings, progress)
+        result = pipeline(model).fit(corpus, aspects, settings, *own, progress)
     _finish(result, out, quiet)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _refuse(given: dict[str, Any], remedy: str) -> None:
+    if given:
+        raise InputError(f"--{next(iter(given)).replace('_', '-')} is an option of {remedy}.")
 
 
 def focus(
@@ -66,23 +99,28 @@ def focus(
     out: options.OutFolder,
     aspect: options.Aspects = None,
     strike: options.Strikes = None,
+    exclude: options.Exclusions = None,
+    like: options.Likes = None,
+    unlike: options.Unlikes = None,
+    cutoff: options.Cutoffs = None,
     ranking: options.Rankings = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Ask about other aspects of the same texts.
 
-    Without --aspect the aspects stay, so that --strike or --ranking can refine them.
+    Without --aspect the aspects stay, so that the other options can refine them.
     """
     from foto.analysis.folder import check_target
     from foto.analysis.store import load_result
     from foto.fitting import pipeline
 
-    if not (aspect or strike or ranking):
-        raise InputError("Say what to focus on, with --aspect, --strike or --ranking.")
+    changes = _given(strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
+    if not (aspect or ranking or changes):
+        raise InputError("Say what to focus on with --aspect, or refine the aspects with an option such as --cutoff.")
     check_target(out)
     result = load_result(folder)
     aspects = options.parse_aspects(aspect) or [found.definition for found in result.aspects]
-    aspects, rankings = options.with_strikes(aspects, strike), options.parse_rankings(ranking)
+    aspects, rankings = options.refined(aspects, **changes), options.parse_rankings(ranking)
     with progress_display(quiet) as progress:
         result = pipeline(result.model).focus(result, aspects, rankings, progress)
     _finish(result, out, quiet)
@@ -94,6 +132,7 @@ def place(
     out: options.OutFolder,
     text: Annotated[str | None, Option(metavar="COLUMN", help="The column of texts.  [default: as in the fit]")] = None,
     append: Annotated[bool, Option("--append", help="Keep the analysis's own texts too.")] = False,
+    vectors: options.Vectors = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Put new texts on the same map, without a refit."""
@@ -107,7 +146,7 @@ def place(
         raise InputError(f"That would replace the texts in '{folder}'. Choose another --out, or add --append.")
     corpus = read_corpus(file, text, usual=analysis._result.corpus.text_column)
     with progress_display(quiet) as progress:
-        analysis = analysis.place(corpus, append=append, progress=progress)
+        analysis = analysis.place(corpus, append=append, vectors=options.read_vectors(vectors), progress=progress)
     _finish(analysis._result, out, quiet)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -23,6 +23,17 @@ Strikes = Annotated[
     list[str] | None,
     Option("--strike", metavar="[NAME=]WORD[,WORD...]", help="Do not extend this aspect, or any, with these words."),
 ]
+Exclusions = Annotated[
+    list[str] | None,
+    Option("--exclude", metavar="[NAME=]WORD[,WORD...]", help="FocusMap: texts with these words do not match."),
+]
+Likes = Annotated[list[str] | None, Option("--like", metavar="[NAME=]TEXT", help="FocusMap: a text that should match.")]
+Unlikes = Annotated[list[str] | None, Option("--unlike", metavar="[NAME=]TEXT", help="FocusMap: one that should not.")]
+Cutoffs = Annotated[
+    list[str] | None,
+    Option("--cutoff", metavar="[NAME=]X", help="FocusMap: the relevance from which a text matches.  [default: 0.5]"),
+]
+Vectors = Annotated[Path | None, Option("--vectors", metavar="FILE.npy", help="FocusMap: your own, one for each row.")]
 Rankings = Annotated[
     list[str] | None,
     Option("--ranking", metavar="NAME=COLUMN", help="FoTo: your own scores for an aspect, blank where unknown."),
@@ -30,21 +41,52 @@ Rankings = Annotated[
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print neither progress nor a summary.")]
 
 
-def named_list(option: str) -> tuple[str, list[str]]:
-    name, words = option.split("=", 1) if "=" in option else ("", option)
-    return name.strip(), re.split("[,，、]", words)
+def _named(option: str) -> tuple[str, str]:
+    name, value = option.split("=", 1) if "=" in option else ("", option)
+    return name.strip(), value
+
+
+def _listed(words: str) -> list[str]:
+    return re.split("[,，、]", words)
 
 
 def parse_aspects(options: Sequence[str] | None) -> list[Aspect]:
-    return as_aspects([Aspect(words, name) for name, words in map(named_list, options or [])])
+    return as_aspects([Aspect(_listed(words), name) for name, words in map(_named, options or [])])
 
 
-def with_strikes(aspects: Sequence[Aspect], options: Sequence[str] | None) -> list[Aspect]:
+def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[Aspect]:
+    """Applies options of the form [NAME=]VALUE to the aspect of that name, or without a name to all."""
     aspects = list(aspects)
-    for name, words in map(named_list, options or []):
-        for i in [aspect_index(aspects, name)] if name else range(len(aspects)):
-            aspects[i] = replace(aspects[i], strike=[*aspects[i].strike, *words])
+    for field, given in fields.items():
+        for option in given or []:
+            name, value = _named(option)
+            if not aspects:
+                raise InputError(f"--{field} needs an aspect. Add one with --aspect.")
+            if not name and len(aspects) > 1 and field in ("like", "unlike"):
+                raise InputError(f"Say which aspect the example is for, as in --{field} '{aspects[0].name}={value}'.")
+            for i in [aspect_index(aspects, name)] if name else range(len(aspects)):
+                aspects[i] = replace(aspects[i], **{field: _with_value(aspects[i], field, value)})
     return aspects
+
+
+def _with_value(aspect: Aspect, field: str, value: str) -> Any:
+    if field != "cutoff":
+        return [*getattr(aspect, field), *([value] if field in ("like", "unlike") else _listed(value))]
+    try:
+        return float(value)
+    except ValueError:
+        raise InputError(f"--cutoff takes a number between 0 and 1, such as 0.7, not '{value}'.") from None
+
+
+def read_vectors(path: Path | None) -> Any:
+    import numpy as np
+
+    if path is None:
+        return None
+    try:
+        return np.load(path, allow_pickle=False)
+    except (ValueError, EOFError) as error:
+        raise InputError(f"Cannot read '{path}': vectors must be an array of numbers saved by numpy.save.") from error
 
 
 def parse_rankings(options: Sequence[str] | None) -> dict[str, str] | None:

@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from foto.cli import options, terminal
 from foto.errors import InputError
@@ -27,7 +27,7 @@ def show(
     folder: options.Folder,
     aspect: Annotated[str | None, Option(metavar="NAME", help="One aspect, in more detail.")] = None,
     topic: Annotated[int | None, Option(metavar="ID", help="One topic, with its words and examples.")] = None,
-    topics: Annotated[bool, Option("--topics", help="All topics.")] = False,
+    topics: Annotated[bool, Option("--topics", help="All topics, under their themes.")] = False,
     examples: Annotated[int | None, Option(metavar="N", min=0, help="How many texts to quote.")] = None,
 ) -> None:
     """Print the aspects, the topics, or one of them."""
@@ -41,6 +41,23 @@ def show(
     if topic is not None:
         parts.append(summary.topic_details(result, result.topic_numbered(topic), many))
     terminal.show(*parts or [summary.overview(result, 3 if examples is None else examples)])
+
+
+def search(
+    folder: options.Folder,
+    query: Annotated[list[str], Argument(metavar="QUERY", help="Words or a sentence.")],
+    top: Annotated[int, Option("--top", "-n", metavar="N", help="How many texts to list.")] = 10,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object for each text.")] = False,
+) -> None:
+    """List the best texts for any query, with their topics."""
+    from foto.api.analysis import load
+    from foto.views.summary import search_results
+
+    found = load(folder).search(" ".join(query), top)
+    if as_json:
+        print(found.to_json(orient="records", lines=True).strip())
+    else:
+        terminal.show(search_results(found))
 
 
 def plot(

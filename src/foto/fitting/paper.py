@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from foto.analysis.describe import distinctiveness, name_topics, top_terms, typical_examples
+from foto.analysis.describe import distinct_names, distinctiveness, top_terms, typical_examples, without_shared_words
 from foto.analysis.result import MODEL_NAMES, FoundAspect, Result, Topic
 from foto.aspects.definition import Aspect
 from foto.aspects.extension import extend, keyword_ids, weighted_count
-from foto.aspects.keywords import keyword_counts, missing_keywords
+from foto.aspects.keywords import first_keyword, missing_keywords
 from foto.aspects.ranking import supplied_rankings
 from foto.errors import InputError
 from foto.fitting.settings import Settings, first_copies, restore
@@ -28,6 +28,7 @@ from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, 
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, build_vocabulary
 
+MAX_TERMS = 5000
 RANKING = "ranking."
 """In a result's state, the prefix of each supplied ranking."""
 
@@ -35,8 +36,8 @@ RANKING = "ranking."
 def fit(
     corpus: Corpus,
     aspects: Sequence[Aspect],
-    model: str,
     settings: Settings,
+    model: str,
     recipe: Recipe,
     word_vectors: Path | Vectors | None,
     ranking: Any,
@@ -44,6 +45,10 @@ def fit(
 ) -> Result:
     if ranking is not None and model != "foto":
         raise InputError(f"{MODEL_NAMES[model]} takes no ranking. Use FoTo.")
+    if not all(aspect.is_keywords_only for aspect in aspects):
+        raise InputError(
+            f"{MODEL_NAMES[model]} matches keywords only. For exclusions, examples or a cut-off, use FocusMap."
+        )
     if isinstance(word_vectors, Path) and not word_vectors.is_file():
         raise InputError(f"There is no file of word vectors '{word_vectors}'.")
     rankings = supplied_rankings(ranking, aspects, corpus)
@@ -53,7 +58,7 @@ def fit(
     tokens = Tokens(corpus.texts, settings.tokenizer(corpus.texts))
     # Copies of a text would otherwise make phrases of all its words, and take over the word vectors.
     distinct = tokens.of_texts(first_copies(corpus.texts)[0])
-    common = build_vocabulary(distinct, settings.max_terms)
+    common = build_vocabulary(distinct, settings.max_terms or MAX_TERMS)
     vocabulary = common.with_keywords((word for aspect in aspects for word in aspect.keywords), tokens)
     counts = vocabulary.count(tokens)
     usable = np.flatnonzero(np.diff(counts.indptr))
@@ -78,12 +83,12 @@ def fit(
         extension = extend(aspect, tokens, vocabulary, vectors, bags)
         labelled = {vocabulary.labels[i]: weight for i, weight in extension.items()}
         found.append(FoundAspect(aspect, labelled, missing_keywords(aspect, tokens)))
-    relevance, matches = _score(found, tokens, vocabulary, counts)
+    scored = _score(found, tokens, vocabulary, counts)
     aspect_counts = _pseudo_documents(found, tokens, vocabulary)
 
     # Sorted by name, so that the order in which aspects were given changes nothing.
     trained_on = sorted(np.flatnonzero(np.diff(aspect_counts.indptr)).tolist(), key=lambda i: aspects[i].name)
-    scores = pd.DataFrame({i: rankings.get(aspects[i].name, relevance[:, i])[usable] for i in trained_on})
+    scores = pd.DataFrame({i: rankings.get(aspects[i].name, scored["relevance"][:, i])[usable] for i in trained_on})
     scores = scores.groupby(bag_of_text).mean() if trained_on else scores
     for i in trained_on:
         if scores[i].isna().all():
@@ -113,8 +118,7 @@ def fit(
         topics=_topics(distributions, vocabulary, bags),
         aspects=found,
         positions=positions,
-        relevance=relevance,
-        matches=matches,
+        **scored,
         topic_positions=trained.topic_positions[largest_first],
         word_distributions=distributions,
         aspect_positions=encoder.place(model, trained.encoder, aspect_counts),
@@ -132,8 +136,6 @@ def fit(
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Result:
     """A new fit with the same texts, settings and word vectors. An unchanged aspect keeps a supplied ranking."""
     settings, recipe = restore(Settings, result.settings), restore(Recipe, result.settings)
-    own = np.flatnonzero(result.state["has_own_vector"])
-    vectors = {result.vocabulary.terms[i]: result.state["word_vectors"][i] for i in own}
     before = {(aspect.name, aspect.definition.keywords) for aspect in result.aspects}
     kept = {
         aspect.name: result.state[RANKING + aspect.name]
@@ -141,21 +143,25 @@ def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Pro
         if RANKING + aspect.name in result.state and (aspect.name, aspect.keywords) in before
     }
     rankings = {**kept, **supplied_rankings(ranking, aspects, result.corpus)}
-    return fit(result.corpus, aspects, result.model, settings, recipe, vectors, rankings or None, progress)
+    return fit(
+        result.corpus, aspects, settings, result.model, recipe, _saved_vectors(result), rankings or None, progress
+    )
 
 
-def place(result: Result, new: Corpus, append: bool, progress: Progress) -> Result:
+def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress) -> Result:
     """New texts on the same map, through the encoder."""
+    if vectors is not None:
+        raise InputError(f"{MODEL_NAMES[result.model]} takes no sentence vectors.")
     corpus = result.corpus.followed_by(new) if append else new
     tokens = Tokens(corpus.texts, result.tokenizer)
     counts = result.vocabulary.count(tokens)
-    relevance, matches = _score(result.aspects, tokens, result.vocabulary, counts)
+    scored = _score(result.aspects, tokens, result.vocabulary, counts)
     state = {key: array for key, array in result.state.items() if not key.startswith(RANKING)}
     if append:
         unknown = np.full(len(new), np.nan)
         state |= {key: np.r_[array, unknown] for key, array in result.state.items() if key.startswith(RANKING)}
     positions = encoder.place(result.model, state, counts)
-    placed = replace(result, corpus=corpus, positions=positions, relevance=relevance, matches=matches, state=state)
+    placed = replace(result, corpus=corpus, positions=positions, state=state, **scored)
     return placed if append else _with_examples(placed, counts)
 
 
@@ -169,13 +175,28 @@ def _extension_ids(aspect: FoundAspect, vocabulary: Vocabulary) -> Mapping[int, 
 
 def _score(
     aspects: Sequence[FoundAspect], tokens: Tokens, vocabulary: Vocabulary, counts: sparse.csr_array
-) -> tuple[np.ndarray, np.ndarray]:
+) -> dict[str, Any]:
+    """A result's arrays of texts by aspects."""
     relevance = np.zeros((tokens.n_texts, len(aspects)))
-    matches = np.zeros(relevance.shape, bool)
+    hits = np.full(relevance.shape, -1, np.int32)
     for i, aspect in enumerate(aspects):
         relevance[:, i] = weighted_count(aspect.definition, _extension_ids(aspect, vocabulary), tokens, counts)
-        matches[:, i] = keyword_counts(aspect.definition, tokens) > 0
-    return relevance, matches
+        hits[:, i] = first_keyword(aspect.definition, tokens)
+    return {"relevance": relevance, "matches": hits >= 0, "keyword_hits": hits, "close_rows": np.full_like(hits, -1)}
+
+
+def search(result: Result, query: Aspect) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's Eq. 4 score for the query, and whether it holds a keyword."""
+    tokens = Tokens(result.corpus.texts, result.tokenizer)
+    vocabulary = result.vocabulary.with_keywords(query.keywords, tokens)
+    counts = vocabulary.count(tokens)
+    extension = extend(query, tokens, vocabulary, term_vectors(_saved_vectors(result), vocabulary, counts), counts)
+    return weighted_count(query, extension, tokens, counts), first_keyword(query, tokens) >= 0
+
+
+def _saved_vectors(result: Result) -> Vectors:
+    own = np.flatnonzero(result.state["has_own_vector"])
+    return {result.vocabulary.terms[i]: result.state["word_vectors"][i] for i in own}
 
 
 def _pseudo_documents(aspects: Sequence[FoundAspect], tokens: Tokens, vocabulary: Vocabulary) -> sparse.csr_array:
@@ -188,7 +209,9 @@ def _pseudo_documents(aspects: Sequence[FoundAspect], tokens: Tokens, vocabulary
 def _topics(distributions: np.ndarray, vocabulary: Vocabulary, counts: sparse.csr_array) -> list[Topic]:
     """Words by probability, as in the papers; names from the words that set a topic apart."""
     telling = distinctiveness(distributions, counts.sum(axis=0) / counts.sum())
-    names = name_topics([top_terms(weights, vocabulary) for weights in telling], vocabulary)
+    names = distinct_names(
+        [without_shared_words(top_terms(weights, vocabulary), vocabulary) for weights in telling], vocabulary
+    )
     return [
         Topic(i, name, [vocabulary.labels[term] for term in top_terms(distribution, vocabulary)], [])
         for i, (name, distribution) in enumerate(zip(names, distributions, strict=True))

@@ -22,14 +22,16 @@ class Settings:
     seed: int = 0
     language: str | None = None
     pretokenized: bool = False
-    max_terms: int = 5000
+    max_terms: int | None = None
+    """By default, the model's own choice."""
 
     def __post_init__(self) -> None:
         if self.topics != "auto":
             require_whole("The number of topics, unless 'auto',", self.topics, 1, MOST_TOPICS)
         require_whole("The number of dimensions", self.dims, 2, 3)
         require_whole("The seed", self.seed, 0, 2**32 - 1)
-        require_whole("The size of the vocabulary", self.max_terms, 10, 1_000_000)
+        if self.max_terms is not None:
+            require_whole("The size of the vocabulary", self.max_terms, 10, 1_000_000)
         if self.language is not None:
             check_language(self.language)
 

@@ -13,13 +13,15 @@ SAMPLE = 5000
 CLEAR_SILHOUETTE = 0.5
 
 
-def cluster(vectors: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def cluster(
+    vectors: np.ndarray, count: int, rng: np.random.Generator, starts: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
     """The centres, and each vector's cluster."""
     sample = vectors[rng.permutation(len(vectors))[: max(SAMPLE, 20 * count)]]
     # With several threads the order of the sums varies, and so would the result.
     with threadpool_limits(1, "openmp"), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        means = KMeans(count, n_init=1, max_iter=15, random_state=rng.integers(2**31)).fit(sample)
+        means = KMeans(count, n_init=starts, max_iter=15, random_state=rng.integers(2**31)).fit(sample)
         return means.cluster_centers_, means.predict(vectors)
 
 

@@ -36,7 +36,7 @@ def train_skip_gram(tokens: Tokens, vocabulary: Vocabulary, seed: int, progress:
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
 
-    keys = np.array(list(tokens.key_index), object)
+    keys = np.array(tokens.keys, object)
     kept = np.array([(key,) in vocabulary.index for key in keys], bool)[tokens.key_ids]
     if not kept.any():
         return {}

@@ -2,26 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 import numpy as np
+import pandas as pd
 from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from foto.analysis.describe import distinct_rows
 from foto.analysis.result import MODEL_NAMES, Result
-from foto.views.text import counted, one_line
+from foto.aspects.definition import CUTOFF
+from foto.text import counted, one_line
 
 EXAMPLE_WIDTH = 200
 
 
 def overview(result: Result, examples: int = 3) -> RenderableType:
-    """Each aspect with its count, topics and examples; without aspects, the largest topics."""
+    """Each aspect with its count, topics and examples, then what the whole corpus is about."""
     parts: list[RenderableType] = list(_heading(result))
     for i in range(len(result.aspects)):
         parts += ["", aspect_details(result, i, examples)]
-    if not result.aspects:
-        parts += ["", topic_list(result, 10)]
+    if len({topic.theme for topic in result.topics}) > 1:
+        parts += ["", theme_list(result)]
+    elif not result.aspects:
+        parts += ["", topic_list(result)]
     return Group(*parts)
 
 
@@ -37,24 +42,42 @@ def _heading(result: Result) -> Iterator[Text]:
 
 def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> RenderableType:
     aspect, matches = result.aspects[i], np.flatnonzero(result.matches[:, i])
-    share = f" ({len(matches) / len(result.corpus):.1%})" if len(matches) else ""
-    count = counted(len(matches), "text") if len(matches) else "no text matches"
+    asked, by_meaning = aspect.definition, matches[result.keyword_hits[matches, i] < 0]
+    count = (
+        f"{counted(len(matches), 'text')} ({len(matches) / len(result.corpus):.1%})"
+        if len(matches)
+        else "no text matches"
+    )
+    if len(by_meaning):
+        count += f", {len(matches) - len(by_meaning):,} with a keyword and {len(by_meaning):,} by meaning"
     rows = {
-        "keywords": [", ".join(aspect.definition.keywords)],
-        "not found": [word + (f" (did you mean {near}?)" if near else "") for word, near in aspect.missing.items()],
-        "extended with": [", ".join(aspect.extension)] if aspect.extension else [],
-        "struck": [", ".join(aspect.definition.strike)] if aspect.definition.strike else [],
+        "keywords": _joined(asked.keywords),
+        "in no text": [word + (f" (did you mean {near}?)" if near else "") for word, near in aspect.missing.items()],
+        "extended with": _joined(aspect.extension),
+        "struck": _joined(asked.strike),
+        "excluded": _joined(asked.exclude),
+        "cut-off": [f"{asked.cutoff:g}"] if asked.cutoff != CUTOFF else [],
     }
     if len(matches):
-        distances = np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)
-        rows["nearest topics"] = [
+        nearest = np.argsort(np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)).tolist()
+        kinds = [z for z in np.argsort(-result.topic_matches[:, i]).tolist() if result.topics[z].aspect == aspect.name]
+        rows["kinds" if kinds else "nearest topics"] = [
             f"{result.topics[z].id} {result.topics[z].name} "
             f"({result.topic_matches[z, i]:,} of its {counted(result.topic_sizes[z], 'text')})"
-            for z in [z for z in np.argsort(distances) if result.topic_sizes[z]][:topics]
+            for z in kinds or [z for z in nearest if result.topic_sizes[z]][:topics]
         ]
         best = matches[np.argsort(-result.relevance[matches, i], kind="stable")]
-        rows["examples"] = _quotes(result, distinct_rows(best, result.corpus.texts, examples))
-    return Group(Text.assemble((one_line(aspect.name), "bold cyan"), f": {count}{share}"), _fields(rows))
+        # One example from each kind says more than several from the most typical one.
+        typical = [row for turn in zip_longest(*(result.topics[z].examples for z in kinds)) for row in turn]
+        typical = [row for row in typical if row is not None and result.matches[row, i]]
+        rows["examples"] = _quotes(result, distinct_rows([*typical, *best], result.corpus.texts, examples))
+        found = best[result.keyword_hits[best, i] < 0]
+        shown = max(1, examples // 3) if examples else 0
+        rows["by meaning"] = _quotes(result, distinct_rows(found, result.corpus.texts, shown))
+        rows["weakest"] = (
+            _quotes(result, distinct_rows(found[::-1], result.corpus.texts, shown)) if len(found) > 2 * shown else []
+        )
+    return Group(Text.assemble((one_line(aspect.name), "bold cyan"), f": {count}"), _fields(rows))
 
 
 def topic_details(result: Result, z: int, examples: int) -> RenderableType:
@@ -71,15 +94,54 @@ def topic_details(result: Result, z: int, examples: int) -> RenderableType:
     return Group(title, _fields(rows))
 
 
-def topic_list(result: Result, limit: int | None = None) -> RenderableType:
-    table = Table(box=None, pad_edge=False)
-    for heading, justify in (("topic", "right"), ("texts", "right"), ("name", "left"), ("words", "left")):
-        table.add_column(heading, justify=justify)  # type: ignore[arg-type]
-    for z in np.argsort(-result.topic_sizes, kind="stable")[:limit]:
-        topic = result.topics[z]
-        words = Text(one_line(", ".join(topic.words[:8])), "dim")
-        table.add_row(str(topic.id), f"{result.topic_sizes[z]:,}", Text(one_line(topic.name)), words)
+def topic_list(result: Result) -> RenderableType:
+    table = _table("topic", "texts", "name", "words")
+    for theme, members in _by_theme(result):
+        if theme:
+            table.add_row()
+            table.add_row("", f"{result.topic_sizes[members].sum():,}", Text(one_line(theme)), style="bold cyan")
+        for z in members:
+            topic = result.topics[z]
+            words = Text(one_line(", ".join(topic.words[:8])), "dim")
+            table.add_row(str(topic.id), f"{result.topic_sizes[z]:,}", Text(one_line(topic.name)), words)
     return table
+
+
+def theme_list(result: Result) -> RenderableType:
+    table = _table("texts", "topics", "theme")
+    for theme, members in _by_theme(result):
+        table.add_row(f"{result.topic_sizes[members].sum():,}", str(len(members)), Text(one_line(theme or "")))
+    return table
+
+
+def search_results(found: pd.DataFrame) -> RenderableType:
+    table = _table("row", "score", "text", "topic")
+    for text in found.to_dict("records"):
+        topic = Text("" if pd.isna(text["topic"]) else one_line(f"{text['topic']} {text['topic_name']}"), "dim")
+        table.add_row(str(text["row"]), f"{text['score']:.2f}", Text(one_line(text["text"], EXAMPLE_WIDTH)), topic)
+    if found["match"].any():
+        return table
+    return Group("No text matches. The nearest are:", table) if len(found) else "No text matches."
+
+
+def _by_theme(result: Result) -> list[tuple[str | None, list[int]]]:
+    """Themes and their topics, both from the largest down."""
+    themes: dict[str | None, list[int]] = {}
+    for z in np.argsort(-result.topic_sizes, kind="stable").tolist():
+        themes.setdefault(result.topics[z].theme, []).append(z)
+    return sorted(themes.items(), key=lambda theme: -result.topic_sizes[theme[1]].sum())
+
+
+def _table(*headings: str) -> Table:
+    """The first two columns are numbers."""
+    columns = (
+        Column(heading, justify="right" if i < 2 else "left", overflow="fold") for i, heading in enumerate(headings)
+    )
+    return Table(*columns, box=None, pad_edge=False)
+
+
+def _joined(words: Iterable[str]) -> list[str]:
+    return [line] if (line := ", ".join(words)) else []
 
 
 def _quotes(result: Result, rows: Iterable[int]) -> list[str]:

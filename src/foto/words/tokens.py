@@ -28,6 +28,9 @@ class Tokenizer:
     def term(self, keyword: str) -> Term:
         return tuple(map(self.key, self.split(keyword)))
 
+    def has_word(self, text: str) -> bool:
+        return any(map(self.is_content, self.split(text)))
+
     def is_stop_word(self, spelling: str) -> bool:
         return self.language is not None and spelling.casefold().removesuffix("'s") in stop_words(self.language)
 
@@ -71,6 +74,10 @@ class Tokens:
         return subset
 
     @cached_property
+    def keys(self) -> list[str]:
+        return list(self.key_index)
+
+    @cached_property
     def is_content(self) -> np.ndarray:
         content = np.array([self.tokenizer.is_content(spelling) for spelling in self.spellings], bool)
         content = content[self.spelling_ids]
@@ -108,12 +115,11 @@ class Tokens:
         """How many of these tokens each text holds."""
         return np.bincount(self.owners[starts], minlength=self.n_texts)
 
-    def commonest_spelling(self, term: Term) -> str:
-        starts = self.find(term)
-        starts = starts[:: 1 + len(starts) // 200]
+    def commonest_spelling(self, starts: np.ndarray, length: int) -> str:
+        """How the runs of tokens that begin at `starts` are usually written."""
         forms: dict[str, list[str]] = defaultdict(list)
         joint = "" if self.tokenizer.language in ("zh", "ja", "th") else " "
-        for ids in self.spelling_ids[starts[:, None] + np.arange(len(term))].tolist():
+        for ids in self.spelling_ids[starts[:: 1 + len(starts) // 200, None] + np.arange(length)].tolist():
             form = joint.join(self.spellings[i] for i in ids)
             forms[form.lower()].append(form)
         lower, cased = max(forms.items(), key=lambda item: len(item[1]))

@@ -48,7 +48,7 @@ class Vocabulary:
 
 def build_vocabulary(tokens: Tokens, max_terms: int) -> Vocabulary:
     """The most widespread words and phrases. Pretokenized texts keep every word and get no phrases."""
-    keys = list(tokens.key_index)
+    keys = tokens.keys
     if tokens.tokenizer.language is None:
         return Vocabulary([(key,) for key in keys], keys)
     content = tokens.is_content
@@ -59,7 +59,7 @@ def build_vocabulary(tokens: Tokens, max_terms: int) -> Vocabulary:
     candidates: dict[Term, int] = {(keys[i],): spread[i] for i in np.flatnonzero(spread >= least)}
     candidates |= {(keys[first], keys[second]): n for first, second, n in _phrases(tokens, spread)}
     terms = sorted(candidates, key=lambda term: (-candidates[term], len(term), term))[:max_terms]
-    return Vocabulary(terms, [tokens.commonest_spelling(term) for term in terms])
+    return Vocabulary(terms, [tokens.commonest_spelling(tokens.find(term), len(term)) for term in terms])
 
 
 def _texts_holding(ids: np.ndarray, owners: np.ndarray, size: int) -> np.ndarray:

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from foto.analysis.result import Result
 from foto.aspects.extension import keyword_ids
 from foto.errors import InputError, require_whole
+from foto.progress import silent
+from foto.vectors.word_vectors import term_vectors, train_skip_gram
 from foto.views.evaluation import measures
 from foto.words.language import detect_language
 from foto.words.tokens import Tokenizer, Tokens
@@ -39,7 +42,8 @@ def evaluate(
     anchored = np.flatnonzero(np.isfinite(result.aspect_positions).all(axis=1)).tolist()
     keywords = [keyword_ids(result.aspects[s].definition, tokens, result.vocabulary) for s in anchored]
     if any(keywords):
-        vectors = result.state["word_vectors"]
+        counts = result.vocabulary.count(tokens)
+        vectors = _word_vectors(result, tokens, counts)
         soac = measures.topic_soac(top, sum(keywords, []), vectors)  # noqa: RUF017
         focused = np.argsort(-soac, kind="stable")[:FOCUSED_TOPICS]
         figures["soac"] = soac[focused].mean()
@@ -48,12 +52,19 @@ def evaluate(
             query = np.zeros(len(result.vocabulary))
             for s, own in zip(anchored, keywords, strict=True):
                 query[[*own, *(index[word] for word in result.aspects[s].extension)]] += 1
-            counts, anchors = result.vocabulary.count(tokens), result.aspect_positions[anchored]
+            anchors = result.aspect_positions[anchored]
             figures["aucpr_tfidf"] = measures.aucpr(measures.tfidf_scores(counts, query), result.positions, anchors)
             figures["aucpr_desm"] = measures.aucpr(
                 measures.desm_scores(counts, query, vectors), result.positions, anchors
             )
     return {name: float(value) for name, value in figures.items() if np.isfinite(value)}
+
+
+def _word_vectors(result: Result, tokens: Tokens, counts: sparse.csr_array) -> np.ndarray:
+    """FocusMap has none, so they are trained as they would be for FoTo."""
+    if "word_vectors" in result.state:
+        return result.state["word_vectors"]
+    return term_vectors(train_skip_gram(tokens, result.vocabulary, 0, silent), result.vocabulary, counts).matrix
 
 
 def _knn(result: Result, labels: pd.Series, k: int) -> float:

@@ -17,10 +17,10 @@ from matplotlib.lines import Line2D
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.errors import InputError
 from foto.files import output_format, replacing
+from foto.text import counted, one_line
 from foto.views.figure.colours import Colouring, colour_texts
 from foto.views.figure.fonts import fonts_for
 from foto.views.figure.panels import INK, Scene, draw_density, draw_map
-from foto.views.text import counted, one_line
 
 FORMATS = ("png", "svg", "pdf")
 MUTED = "#5A5A5A"

@@ -10,10 +10,10 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
 from foto.analysis.result import Result
+from foto.text import one_line
 from foto.views.figure.camera import Camera
 from foto.views.figure.density import density_at_texts, relevance_grid
 from foto.views.figure.labels import Label, place_labels
-from foto.views.text import one_line
 
 INK = "#1A1A1A"
 HEAT = LinearSegmentedColormap.from_list("heat", ["white", *colormaps["YlOrBr"](np.linspace(0.15, 0.85, 8))])
@@ -42,12 +42,13 @@ class Scene:
         self.matching_share = result.topic_matches[:, self.aspects].max(axis=1, initial=0) / result.topic_sizes.clip(1)
 
     def relevance(self) -> np.ndarray:
-        """Each drawn text's highest relevance, with every aspect scaled so that its best tenth of matches score 1."""
+        """Each drawn text's highest relevance, on a scale from the ordinary text, 0, to the best tenth of matches, 1."""
         scores = []
         for s in self.aspects:
             relevance, matches = self.result.relevance[:, s], self.result.matches[:, s]
-            top = np.quantile(relevance[matches], 0.9) if matches.any() else 1.0
-            scores.append(np.clip(relevance[self.rows] / top, 0, 1))
+            low = np.quantile(relevance[~matches], 0.8) if not matches.all() else 0.0
+            top = np.quantile(relevance[matches], 0.9) if matches.any() else low + 1
+            scores.append(np.clip((relevance[self.rows] - low) / max(top - low, 1e-6), 0, 1))
         return np.max(scores, axis=0)
 
 

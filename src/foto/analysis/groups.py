@@ -1,0 +1,83 @@
+"""Words and names for groups of texts, from the texts themselves."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from foto.analysis.describe import WORDS, distinct_names, distinctiveness, top_terms
+from foto.text import one_line
+from foto.words.phrases import usual_phrase
+from foto.words.tokens import Tokens
+from foto.words.vocabulary import Vocabulary
+
+PRIOR_WORDS = 1.0
+OWNERSHIP = 0.6
+COMPANY_WEIGHT = 1.0
+"""How much a term's company counts beside its weight, in the order of a group's words."""
+
+
+class Groups:
+    """Describes any subset of a corpus's distinct texts."""
+
+    def __init__(self, texts: Sequence[str], copies: np.ndarray, tokens: Tokens, vocabulary: Vocabulary) -> None:
+        self.texts, self.copies, self.tokens, self.vocabulary = texts, copies, tokens, vocabulary
+        self.holds = sparse.csr_array(vocabulary.count(tokens) > 0, dtype=np.float32)
+        # A repeated text counts for more than a single one, but does not drown the others.
+        self.weights = np.sqrt(copies)
+        self.totals = self.weights @ self.holds + 1e-3
+        self.background = self.totals / self.totals.sum()
+
+    def distribution(self, members: np.ndarray) -> np.ndarray:
+        totals = (members * self.weights) @ self.holds + PRIOR_WORDS * self.background
+        return totals / totals.sum()
+
+    def telling_terms(self, members: np.ndarray) -> list[int]:
+        """Terms that set the group apart and occur together, so that they read as one subject."""
+        distribution, held = self.distribution(members), members @ self.holds > 0
+        # A word of which the group holds only a small part describes other groups better.
+        own_part = ((members * self.weights) @ self.holds) / self.totals
+        weights = distinctiveness(distribution, self.background) * own_part**OWNERSHIP
+        candidates = np.array(
+            top_terms(np.where(held, weights.clip(1e-9), self.background - 1), self.vocabulary, 40), int
+        )
+        holders = self.holds[:, candidates]
+        meets = (holders.T @ holders).toarray() > 0
+        merit, chosen = -0.15 * np.log1p(np.arange(len(candidates))) - 9 * ~held[candidates], list[int]()
+        for _ in range(min(WORDS, len(candidates))):
+            company = meets[chosen].mean(axis=0) if len(chosen) >= 3 else 0
+            total = merit + COMPANY_WEIGHT * company
+            total[chosen] = -np.inf
+            chosen.append(int(total.argmax()))
+        return candidates[chosen].tolist()
+
+    def name_parts(self, members: np.ndarray) -> list[str]:
+        """Candidates for a name, best first: each telling term as the phrase that it usually stands in."""
+        weights = distinctiveness(self.distribution(members), self.background)
+        coverage = (members * self.copies) @ self.holds / max((members * self.copies).sum(), 1)
+        terms = [i for i in top_terms(weights, self.vocabulary) if coverage[i]]
+        parts, seen = [], set[str]()
+        if not terms or coverage[terms].max() < 0.15 > self._share_with_terms(members) / 4:
+            parts += self._commonest_texts(members)
+        for i in terms:
+            if seen.isdisjoint(self.vocabulary.terms[i]):
+                term, label = usual_phrase(self.vocabulary.terms[i], self.tokens, members)
+                if not seen.isdisjoint(term):
+                    term, label = self.vocabulary.terms[i], self.vocabulary.labels[i]
+                parts.append(label)
+                seen.update(term)
+        return parts or self._commonest_texts(members) or ["empty"]
+
+    def names(self, groups: Iterable[np.ndarray], taken: Iterable[str] = ()) -> list[str]:
+        return distinct_names([self.name_parts(members) for members in groups], taken)
+
+    def _share_with_terms(self, members: np.ndarray) -> float:
+        return float(np.average(np.diff(self.holds.indptr)[members] > 0, weights=self.copies[members]))
+
+    def _commonest_texts(self, members: np.ndarray) -> list[str]:
+        """A group of answers such as "No" and "N/A" has no words but those."""
+        counts: Counter[str] = Counter()
+        for i in np.flatnonzero(members):
+            counts[one_line(self.texts[i].lower().rstrip(".") or ".", 24)] += self.copies[i]
+        return [f"“{text}”" for text, _ in counts.most_common(2)]

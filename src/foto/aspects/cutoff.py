@@ -1,0 +1,41 @@
+"""Where an aspect ends: at the score above which texts keep their neighbours among themselves."""
+
+import numpy as np
+from scipy import sparse
+
+LOOSE, TIGHT = 0.55, 0.75
+"""Cohesion up to which an aspect is a word scattered over other subjects, and from which it is a subject of its own."""
+CAUTIOUS, GENEROUS = 0.9, 0.45
+"""The level near which the cut-off is sought, for those two cases."""
+REACH = 0.25
+
+
+class Sweep:
+    """Every possible cut of one score.
+
+    A text's level is 0 at the corpus's background and 1 at the median of the `core` best texts.
+    """
+
+    def __init__(self, scores: np.ndarray, graph: sparse.csr_array, core: int) -> None:
+        n, order = len(scores), np.argsort(-scores, kind="stable")
+        self.scores = scores[order]
+        background = np.median(self.scores[min(core, n - 1) :])
+        self.span = max(float(np.median(self.scores[:core]) - background), 1e-6)
+        self.levels = (self.scores - background) / self.span
+
+        # The share of the top texts' links that stay among them, beyond what their number would give by chance.
+        rank, edges, sizes = np.argsort(order), graph.tocoo(), np.arange(1, n + 1)
+        inside = np.cumsum(np.bincount(np.maximum(rank[edges.row], rank[edges.col]), edges.data, n))
+        incoming = np.cumsum(np.bincount(rank[edges.col], edges.data, n))
+        self.cohesion = (2 * inside / (sizes + incoming) - sizes / n) / (1 - sizes / n + 1e-3)
+
+    def tightness(self) -> float:
+        """From 0 for a scattered word to 1 for a subject of its own."""
+        best = self.cohesion[self.levels > GENEROUS - 0.15].max(initial=0)
+        return float(np.clip((best - LOOSE) / (TIGHT - LOOSE), 0, 1))
+
+    def cutoff(self, tightness: float) -> float:
+        expected = CAUTIOUS + (GENEROUS - CAUTIOUS) * tightness
+        merit = self.cohesion - (0.4 + 3 * (1 - tightness)) * (self.levels - expected) ** 2
+        last = int(np.argmax(np.where(self.levels >= expected - REACH, merit, -np.inf)))
+        return float(self.scores[last : last + 2].mean())

@@ -1,0 +1,108 @@
+"""What is known about an aspect before any learning: the texts that speak for it and against it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foto.aspects.definition import Aspect
+from foto.aspects.keywords import first_keyword, holds_any
+from foto.errors import InputError
+from foto.words.tokens import Tokens
+
+SEEDS, EXAMPLE_SEEDS = 30, 5
+FEWEST_HITS = 5
+"""Fewer texts than this do not show what a word means in the corpus."""
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Texts that the user's own words decide, whatever the model thinks."""
+
+    keyword: np.ndarray
+    """The first keyword that each text holds; -1 for none."""
+    accepted: np.ndarray
+    rejected: np.ndarray
+
+
+@dataclass(frozen=True)
+class Evidence:
+    verdicts: Verdicts
+    support: np.ndarray
+    """Weights of the texts to learn from. All zero where the corpus does not hold the aspect."""
+    doubt: np.ndarray
+    query: np.ndarray | None
+    """The keywords' mean vector, if there is an encoder."""
+
+
+def verdicts(aspect: Aspect, texts: Sequence[str], tokens: Tokens) -> Verdicts:
+    """An example outweighs an exclusion, and an exclusion a keyword."""
+    keyword, liked, unliked = first_keyword(aspect, tokens), _among(texts, aspect.like), _among(texts, aspect.unlike)
+    rejected = unliked | (holds_any(aspect.exclude, tokens) & ~liked)
+    return Verdicts(keyword, ((keyword >= 0) | liked) & ~rejected, rejected)
+
+
+def phrases_to_encode(aspect: Aspect) -> list[str]:
+    return [*aspect.keywords, *aspect.like, *aspect.unlike]
+
+
+def gather(
+    aspect: Aspect,
+    texts: Sequence[str],
+    tokens: Tokens,
+    meaning: np.ndarray,
+    encoded: Mapping[str, np.ndarray],
+    related: float,
+) -> Evidence:
+    """`encoded` has the vectors of the aspect's phrases, or is empty; `related` is the cosine that means related."""
+    decided = verdicts(aspect, texts, tokens)
+    allowed = ~decided.rejected
+    seeds = int(np.clip(len(texts) // 40, 3, SEEDS))
+    parts, understood = [], False
+    for keyword in aspect.keywords:
+        holders = _holds_its_words(keyword, tokens) & allowed
+        weights = holders.astype(np.float32)
+        # Texts that hold the keyword show what it means here. Where they are few, the encoder's idea of it fills in.
+        if keyword in encoded and holders.sum() < seeds:
+            cosine = np.where(allowed, meaning @ encoded[keyword], -1)
+            if np.sort(cosine[~holders])[-min(seeds, 5) :].sum() >= related * min(seeds, 5):
+                weights[np.argsort(-cosine, kind="stable")[:seeds]] += 1 - holders.sum() / seeds
+                understood = True
+        parts.append(weights)
+    if aspect.like:
+        parts.append(_around(aspect.like, texts, meaning, encoded))
+    support = sum(part / np.sqrt(max(part.sum(), 1)) for part in parts) * allowed
+    if not (understood or aspect.like or np.count_nonzero(support) >= FEWEST_HITS):
+        support = np.zeros(len(texts))
+
+    doubt = (decided.rejected | holds_any(aspect.strike, tokens)) + _around(aspect.unlike, texts, meaning, encoded)
+    query = np.mean([encoded[keyword] for keyword in aspect.keywords], axis=0) if encoded else None
+    return Evidence(decided, support, doubt * ~decided.accepted, query)
+
+
+def _among(texts: Sequence[str], examples: Sequence[str]) -> np.ndarray:
+    wanted = {" ".join(example.casefold().split()) for example in examples}
+    if not wanted:
+        return np.zeros(len(texts), bool)
+    return np.array([" ".join(text.casefold().split()) in wanted for text in texts], bool)
+
+
+def _holds_its_words(keyword: str, tokens: Tokens) -> np.ndarray:
+    """A text with the words of a phrase in another order is no hit, but is worth learning from."""
+    words = [word for word in tokens.tokenizer.split(keyword) if word.isalnum()]
+    scattered = np.all([holds_any([word], tokens) for word in words], axis=0) if len(words) > 1 else False
+    return holds_any([keyword], tokens) | scattered
+
+
+def _around(
+    examples: Sequence[str], texts: Sequence[str], meaning: np.ndarray, encoded: Mapping[str, np.ndarray]
+) -> np.ndarray:
+    """Weights for the examples' nearest texts."""
+    weights = np.zeros(len(texts), np.float32)
+    for example in examples:
+        own = np.flatnonzero(_among(texts, [example]))
+        if not len(own) and example not in encoded:
+            raise InputError(f"Without an encoder an example must be one of the texts, and '{example}' is not.")
+        cosine = meaning @ (meaning[own[0]] if len(own) else encoded[example])
+        weights[np.argsort(-cosine, kind="stable")[:EXAMPLE_SEEDS]] += 1
+    return weights

@@ -1,0 +1,130 @@
+"""FocusMap's relevance: a direction learned from an aspect's evidence, smoothed over the neighbour graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from foto.aspects.cutoff import Sweep
+from foto.aspects.evidence import Evidence, Verdicts
+from foto.vectors.neighbours import Features
+
+RIDGE = 2.0
+LEXICAL_WEIGHT = 0.3
+HIT_BONUS = 1.5
+"""In standard deviations of the score, before smoothing."""
+DOUBT_WEIGHT = 0.5
+LEAST_SMOOTHING, MOST_SMOOTHING, SMOOTHING_ROUNDS = 0.4, 0.85, 8
+FEEDBACK_ROUNDS, FEEDBACK_WEIGHT = 2, 0.8
+SOFTNESS = 0.15
+"""The width of relevance's rise from 0 to 1, as a share of the span from the background to the core texts."""
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """One aspect's relevance as a function of a text, which serves fitted and new texts alike."""
+
+    direction: np.ndarray
+    """Weights for the dimensions of meaning, then for the terms, then a constant."""
+    fitted_scores: np.ndarray
+    smoothing: float
+    bonus: float
+    cutoff: float
+    softness: float
+
+    def of_fitted(self, verdicts: Verdicts) -> np.ndarray:
+        return self._relevance(self.fitted_scores, verdicts)
+
+    def of_new(
+        self, features: Features, verdicts: Verdicts, to_fitted: sparse.csr_array, fitted: np.ndarray
+    ) -> np.ndarray:
+        """`fitted` is each text's index among the fitted ones, or -1 where it is really new."""
+        own = _project(features, self.direction) + self.bonus * _sign(verdicts)
+        scores = (1 - self.smoothing) * own + self.smoothing * (to_fitted @ self.fitted_scores)
+        return self._relevance(np.where(fitted >= 0, self.fitted_scores[fitted], scores), verdicts)
+
+    def _relevance(self, scores: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+        """Between 0 and 1, with the cut-off at ½. A verdict moves a text to its side of that and keeps its order."""
+        relevance = expit((scores - self.cutoff) / self.softness)
+        relevance = np.where(verdicts.accepted, np.maximum(relevance, 0.5 + 0.05 * relevance), relevance)
+        return np.where(verdicts.rejected, 0.25 * relevance, relevance)
+
+
+class Learner:
+    """Learns scorers on one corpus. Each aspect is learned alone, so none changes another's score."""
+
+    def __init__(self, features: Features, graph: sparse.csr_array, related: float) -> None:
+        self.features, self.graph, self.related = features, graph, related
+
+    @cached_property
+    def _precision(self) -> np.ndarray:
+        covariance = np.atleast_2d(np.cov(self.features.meaning, rowvar=False, bias=True))
+        return np.linalg.inv(covariance + (RIDGE * covariance.diagonal().mean() + 1e-9) * np.eye(len(covariance)))
+
+    def learn(self, evidence: Evidence) -> Scorer:
+        if not evidence.support.any():
+            return self._absent(evidence)
+        verdicts = evidence.verdicts
+        core = int(min(max(verdicts.accepted.sum(), min(10, np.count_nonzero(evidence.support))), len(self.features)))
+        first = direction = self._direction(evidence.support, evidence.doubt)
+
+        def scores_for(direction: np.ndarray, smoothing: float) -> np.ndarray:
+            scores = own = _project(self.features, direction) + HIT_BONUS * _sign(verdicts)
+            for _ in range(SMOOTHING_ROUNDS):
+                scores = (1 - smoothing) * own + smoothing * (self.graph @ scores)
+            return scores
+
+        # Neighbours are good witnesses for a subject of its own, and poor ones for a word that turns up anywhere.
+        tightness = Sweep(scores_for(first, MOST_SMOOTHING), self.graph, core).tightness()
+        smoothing = LEAST_SMOOTHING + (MOST_SMOOTHING - LEAST_SMOOTHING) * tightness
+        scores = scores_for(first, smoothing)
+        for _ in range(FEEDBACK_ROUNDS):
+            found = (scores >= Sweep(scores, self.graph, core).cutoff(tightness)) & (evidence.doubt == 0)
+            if found.any():
+                learned = self._direction(found.astype(np.float32), evidence.doubt)
+                direction = self._standardised((1 - FEEDBACK_WEIGHT) * first + FEEDBACK_WEIGHT * learned)
+                scores = scores_for(direction, smoothing)
+        sweep = Sweep(scores, self.graph, core)
+        return Scorer(direction, scores, smoothing, HIT_BONUS, sweep.cutoff(tightness), SOFTNESS * sweep.span)
+
+    def _direction(self, support: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+        """The sum of three views of the supporting texts: their centroid, a ridge discriminant, and their words."""
+        weights = support / support.sum()
+        if doubt.any():
+            weights = weights + DOUBT_WEIGHT * min(1, doubt.sum() / 15) * (weights - doubt / doubt.sum())
+        meaning = weights.astype(np.float32) @ self.features.meaning - self.features.centre
+        words = weights @ self.features.words
+        centroid, discriminant, lexical = (
+            self._standardised(np.concatenate([*parts, [0]]))
+            for parts in ((meaning, 0 * words), (self._precision @ meaning, 0 * words), (0 * meaning, words))
+        )
+        return self._standardised(centroid + discriminant + LEXICAL_WEIGHT * lexical)
+
+    def _standardised(self, direction: np.ndarray) -> np.ndarray:
+        scores = _project(self.features, direction)
+        return (
+            np.r_[direction[:-1], direction[-1] - scores.mean()] / scores.std()
+            if scores.std() > 1e-7
+            else 0 * direction
+        )
+
+    def _absent(self, evidence: Evidence) -> Scorer:
+        """Plain cosine, with the cut-off above every fitted text: only a keyword hit matches."""
+        direction = np.zeros(self.features.meaning.shape[1] + self.features.words.shape[1] + 1)
+        if evidence.query is not None:
+            direction[: len(evidence.query)] = evidence.query
+        scores = _project(self.features, direction)
+        highest = scores[~evidence.verdicts.accepted].max(initial=0)
+        return Scorer(direction, scores, 0.0, 0.0, max(self.related, float(highest)) + 0.05, 0.05)
+
+
+def _project(features: Features, direction: np.ndarray) -> np.ndarray:
+    width = features.meaning.shape[1]
+    meaning = features.meaning @ direction[:width].astype(np.float32)
+    return meaning + features.words @ direction[width:-1] + direction[-1]
+
+
+def _sign(verdicts: Verdicts) -> np.ndarray:
+    return verdicts.accepted.astype(float) - verdicts.rejected

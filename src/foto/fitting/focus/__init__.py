@@ -1,0 +1,1 @@
+"""From a corpus to a result with FocusMap."""

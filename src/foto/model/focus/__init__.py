@@ -1,0 +1,1 @@
+"""FocusMap: a position for every text, from its neighbours, its topic and its relevance."""

@@ -1,0 +1,73 @@
+"""Groups of texts that keep their neighbours among themselves, merged into a tree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+RESOLUTION = 1.25
+SIZE_PENALTY = 0.85
+"""Groups merge in order of links / (volume · volume)^this. At 1, groups come out more even than subjects are."""
+
+
+def membership(labels: np.ndarray, count: int) -> sparse.csr_array:
+    """Texts by groups. A text labelled -1 is in none."""
+    rows = np.flatnonzero(labels >= 0)
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, labels[rows])), shape=(len(labels), count))
+
+
+def renumbered(labels: np.ndarray) -> np.ndarray:
+    return np.unique(labels, return_inverse=True)[1]
+
+
+@dataclass(frozen=True)
+class Tree:
+    levels: np.ndarray
+    """Row k - 1 gives each leaf's group when there are k groups."""
+    natural: int
+    """The number of groups with the highest modularity."""
+
+    def cut(self, count: int) -> np.ndarray:
+        return self.levels[min(count, len(self.levels)) - 1]
+
+
+def merge_tree(graph: sparse.csr_array, leaves: np.ndarray, positions: np.ndarray) -> Tree:
+    """Merges the leaves, which are groups of texts. Groups without links merge by their distance on the map."""
+    count = leaves.max() + 1
+    members = membership(leaves, count)
+    links = (members.T @ (graph + graph.T) @ members).toarray().astype(float)
+    links /= links.sum()
+    centres = members.T @ positions / members.sum(axis=0)[:, None]
+    nearness = 1e-9 / (1 + np.linalg.norm(centres[:, None] - centres, axis=2)) ** 4
+    links += nearness * np.outer(links.sum(axis=1), links.sum(axis=1))
+    group, levels, modularity = np.arange(count), [], []
+    while True:
+        volumes = links.sum(axis=1)
+        levels.append(group)
+        modularity.append(np.trace(links) - RESOLUTION * volumes @ volumes)
+        if len(links) == 1:
+            return Tree(np.array(levels[::-1]), int(np.argmax(modularity[::-1])) + 1)
+        affinity = np.triu(links / np.outer(volumes**SIZE_PENALTY, volumes**SIZE_PENALTY) + 1e-300, 1)
+        kept, gone = np.unravel_index(affinity.argmax(), affinity.shape)
+        links[kept] += links[gone]
+        links[:, kept] += links[:, gone]
+        links = np.delete(np.delete(links, gone, axis=0), gone, axis=1)
+        group = np.where(group == gone, kept, group - (group > gone))
+
+
+def refined(graph: sparse.csr_array, labels: np.ndarray, rounds: int = 3) -> np.ndarray:
+    """Each text joins the group that most of its links lead to, as long as no group is emptied.
+
+    A text labelled -1 gets a group too, unless no labelled text is within reach.
+    """
+    count, links = labels.max() + 1, graph + graph.T
+    for _ in range(rounds):
+        members = membership(labels, count)
+        votes = (links @ members).toarray() / 2
+        moved = np.where(votes.any(axis=1), (votes - members.sum(axis=0) / len(labels)).argmax(axis=1), labels)
+        emptied = np.isin(labels, np.setdiff1d(np.arange(count), moved))
+        moved[emptied] = labels[emptied]
+        if len(np.unique(moved[moved >= 0])) < count:
+            break
+        labels = moved
+    return labels

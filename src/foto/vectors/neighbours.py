@@ -1,0 +1,109 @@
+"""Texts as points: their meaning, their telling words, and the graph of their nearest neighbours."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from foto.progress import Progress, silent
+from foto.vectors.word_vectors import unit
+
+LEXICAL_WEIGHT = 0.2
+CANDIDATES = 100
+"""Nearest texts by meaning, among which shared words then decide."""
+BLOCK_CELLS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Features:
+    meaning: np.ndarray
+    """Texts by dimensions: unit sentence vectors."""
+    words: sparse.csr_array
+    """Texts by terms: weighted, of unit length."""
+
+    def __len__(self) -> int:
+        return len(self.meaning)
+
+    def __getitem__(self, rows: np.ndarray) -> "Features":
+        return Features(self.meaning[rows], self.words[rows])
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        return self.meaning.mean(axis=0)
+
+    @cached_property
+    def centred(self) -> np.ndarray:
+        """Without what all texts of the corpus share."""
+        return unit(self.meaning - self.centre)
+
+
+def weighted_words(counts: sparse.csr_array, term_weights: np.ndarray) -> sparse.csr_array:
+    weighted = sparse.csr_array((counts[:, : len(term_weights)] > 0) * term_weights[None])
+    lengths = np.sqrt((weighted * weighted).sum(axis=1)).clip(1e-12)
+    return sparse.csr_array(weighted * (1 / lengths)[:, None], dtype=np.float32)
+
+
+def neighbour_weights(k: int) -> np.ndarray:
+    """What the first to the k-th neighbour count for. They sum to 1."""
+    weights = (np.arange(k) + 2.0) ** -0.5
+    return (weights / weights.sum()).astype(np.float32)
+
+
+def as_graph(neighbours: np.ndarray, n_texts: int | None = None) -> sparse.csr_array:
+    """Row i averages over text i's neighbours."""
+    n, k = neighbours.shape
+    entries = np.tile(neighbour_weights(k), n), neighbours.flatten(), np.arange(n + 1) * k
+    return sparse.csr_array(entries, shape=(n, n_texts or n))
+
+
+def build_neighbours(
+    meaning: np.ndarray, counts: sparse.csr_array, progress: Progress = silent
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's neighbours, nearest first, and the weights of the terms that helped to choose them."""
+    n = len(meaning)
+    k = min(int(np.clip(round(n**0.5 / 2.5), 4, 30)), max(n - 1, 1))
+    centred = unit(meaning - meaning.mean(axis=0))
+    candidates, cosines = _nearest(centred, centred, True, progress)
+
+    # A term is telling if the texts near its holders hold it too: "excel" is, and an equally rare "weird" is not.
+    holds = sparse.csr_array(counts > 0, dtype=np.float32)
+    holders = holds.sum(axis=0)
+    shared = (as_graph(candidates[:, : max(k // 2, 1)]) @ holds).multiply(holds).sum(axis=0)
+    telling = ((shared - holders**2 / n) / (holders + 2)).clip(0)
+    term_weights = ((1 + np.log(n / holders.clip(1))) * np.sqrt(telling)).astype(np.float32)
+    words = weighted_words(counts, term_weights)
+    return _rerank(candidates, cosines, words, words, k), term_weights
+
+
+def neighbours_among(fitted: Features, new: Features, k: int) -> np.ndarray:
+    """For each new text, its k nearest fitted texts."""
+    # In double precision, so that the order of near ties does not depend on how many texts are asked at once.
+    queries = unit(new.meaning.astype(float) - fitted.centre)
+    return _rerank(*_nearest(queries, fitted.centred.astype(float), False, silent), new.words, fitted.words, k)
+
+
+def _nearest(queries: np.ndarray, texts: np.ndarray, same: bool, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+    count, block = min(CANDIDATES, max(len(texts) - same, 1)), max(1, BLOCK_CELLS // len(texts))
+    indices, cosines = np.empty((len(queries), count), np.int32), np.empty((len(queries), count), queries.dtype)
+    for start in range(0, len(queries), block):
+        progress("Finding neighbours", start, len(queries))
+        similarity = queries[start : start + block] @ texts.T
+        if same:
+            np.fill_diagonal(similarity[:, start:], -2)
+        best = np.argpartition(similarity, -count, axis=1)[:, -count:]
+        values = np.take_along_axis(similarity, best, axis=1)
+        order = np.lexsort((best, -values), axis=1)
+        indices[start : start + block] = np.take_along_axis(best, order, axis=1)
+        cosines[start : start + block] = np.take_along_axis(values, order, axis=1)
+    progress("Finding neighbours", len(queries), len(queries))
+    return indices, cosines
+
+
+def _rerank(
+    candidates: np.ndarray, cosines: np.ndarray, query_words: sparse.csr_array, words: sparse.csr_array, k: int
+) -> np.ndarray:
+    similarity, rows = cosines.copy(), np.arange(len(candidates))
+    for column in range(candidates.shape[1] if len(rows) else 0):
+        similarity[:, column] += LEXICAL_WEIGHT * query_words.multiply(words[candidates[:, column]]).sum(axis=1)
+    return candidates[rows[:, None], np.argsort(-similarity, axis=1, kind="stable")[:, :k]]
