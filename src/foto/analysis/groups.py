@@ -13,7 +13,10 @@ from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary
 
 PRIOR_WORDS = 1.0
-OWNERSHIP = 0.6
+OWNERSHIP, RARE = 1.4, 3.0
+"""A term's weight is multiplied by (its uses in the group / (all its uses + RARE))^OWNERSHIP."""
+SHORT = 8
+"""A text with more terms than this counts for less in each."""
 COMPANY_WEIGHT = 1.0
 """How much a term's company counts beside its weight, in the order of a group's words."""
 
@@ -24,8 +27,8 @@ class Groups:
     def __init__(self, texts: Sequence[str], copies: np.ndarray, tokens: Tokens, vocabulary: Vocabulary) -> None:
         self.texts, self.copies, self.tokens, self.vocabulary = texts, copies, tokens, vocabulary
         self.holds = sparse.csr_array(vocabulary.count(tokens) > 0, dtype=np.float32)
-        # A repeated text counts for more than a single one, but does not drown the others.
-        self.weights = np.sqrt(copies)
+        # Neither a repeated text nor a long one may drown the others.
+        self.weights = np.sqrt(copies * np.minimum(1, SHORT / np.diff(self.holds.indptr).clip(1)))
         self.totals = self.weights @ self.holds + 1e-3
         self.background = self.totals / self.totals.sum()
 
@@ -35,15 +38,17 @@ class Groups:
 
     def telling_terms(self, members: np.ndarray) -> list[int]:
         """Terms that set the group apart and occur together, so that they read as one subject."""
-        distribution, held = self.distribution(members), members @ self.holds > 0
+        holders = members @ self.holds
+        held = holders > 0
         # A word of which the group holds only a small part describes other groups better.
-        own_part = ((members * self.weights) @ self.holds) / self.totals
-        weights = distinctiveness(distribution, self.background) * own_part**OWNERSHIP
+        own_part = ((members * self.weights) @ self.holds) / (self.totals + RARE)
+        weights = distinctiveness(self.distribution(members), self.background) * own_part**OWNERSHIP
+        weights *= 1 - 0.9 / holders.clip(1)  # one text alone is next to no evidence
         candidates = np.array(
             top_terms(np.where(held, weights.clip(1e-9), self.background - 1), self.vocabulary, 40), int
         )
-        holders = self.holds[:, candidates]
-        meets = (holders.T @ holders).toarray() > 0
+        columns = self.holds[:, candidates]
+        meets = (columns.T @ columns).toarray() > 0
         merit, chosen = -0.15 * np.log1p(np.arange(len(candidates))) - 9 * ~held[candidates], list[int]()
         for _ in range(min(WORDS, len(candidates))):
             company = meets[chosen].mean(axis=0) if len(chosen) >= 3 else 0
@@ -54,11 +59,12 @@ class Groups:
 
     def name_parts(self, members: np.ndarray) -> list[str]:
         """Candidates for a name, best first: each telling term as the phrase that it usually stands in."""
-        weights = distinctiveness(self.distribution(members), self.background)
-        coverage = (members * self.copies) @ self.holds / max((members * self.copies).sum(), 1)
-        terms = [i for i in top_terms(weights, self.vocabulary) if coverage[i]]
+        if not members.any():
+            return ["empty"]
+        weights, holders = distinctiveness(self.distribution(members), self.background), members @ self.holds
+        terms = [i for i in top_terms(weights, self.vocabulary) if holders[i]]
         parts, seen = [], set[str]()
-        if not terms or coverage[terms].max() < 0.15 > self._share_with_terms(members) / 4:
+        if np.average(np.diff(self.holds.indptr)[members] == 0, weights=self.copies[members]) > 0.4:
             parts += self._commonest_texts(members)
         for i in terms:
             if seen.isdisjoint(self.vocabulary.terms[i]):
@@ -67,13 +73,10 @@ class Groups:
                     term, label = self.vocabulary.terms[i], self.vocabulary.labels[i]
                 parts.append(label)
                 seen.update(term)
-        return parts or self._commonest_texts(members) or ["empty"]
+        return parts or self._commonest_texts(members)
 
     def names(self, groups: Iterable[np.ndarray], taken: Iterable[str] = ()) -> list[str]:
         return distinct_names([self.name_parts(members) for members in groups], taken)
-
-    def _share_with_terms(self, members: np.ndarray) -> float:
-        return float(np.average(np.diff(self.holds.indptr)[members] > 0, weights=self.copies[members]))
 
     def _commonest_texts(self, members: np.ndarray) -> list[str]:
         """A group of answers such as "No" and "N/A" has no words but those."""

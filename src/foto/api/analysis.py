@@ -88,7 +88,7 @@ class Analysis:
         return Analysis(replace(placed, notices=[]))
 
     def search(self, query: str, n: int = 10) -> pd.DataFrame:
-        """The n best texts for any words or sentence, with their topics. `match` says which would match it as an aspect."""
+        """The n best texts for any words or sentence, with their topics. `match` is as for an aspect."""
         require_whole("The number of texts", n, 1, 10**9)
         if not query.strip():
             raise InputError("The query is empty.")

@@ -3,11 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-LOOSE, TIGHT = 0.55, 0.75
+LOOSE, TIGHT = 0.57, 0.77
 """Cohesion up to which an aspect is a word scattered over other subjects, and from which it is a subject of its own."""
 CAUTIOUS, GENEROUS = 0.9, 0.45
 """The level near which the cut-off is sought, for those two cases."""
+SMALL_CORPUS_MARGIN = 0.1
+"""Added to GENEROUS below 1,500 texts, and fading out by 10,000: a small corpus shows no parts within a subject."""
 REACH = 0.25
+LEAK = 0.1
 
 
 class Sweep:
@@ -18,7 +21,8 @@ class Sweep:
 
     def __init__(self, scores: np.ndarray, graph: sparse.csr_array, core: int) -> None:
         n, order = len(scores), np.argsort(-scores, kind="stable")
-        self.scores = scores[order]
+        self.order, self.scores = order, scores[order]
+        self.generous = GENEROUS + float(np.interp(n, [1500, 10_000], [SMALL_CORPUS_MARGIN, 0]))
         background = np.median(self.scores[min(core, n - 1) :])
         self.span = max(float(np.median(self.scores[:core]) - background), 1e-6)
         self.levels = (self.scores - background) / self.span
@@ -31,11 +35,15 @@ class Sweep:
 
     def tightness(self) -> float:
         """From 0 for a scattered word to 1 for a subject of its own."""
-        best = self.cohesion[self.levels > GENEROUS - 0.15].max(initial=0)
+        best = self.cohesion[self.levels > self.generous - 0.15].max(initial=0)
         return float(np.clip((best - LOOSE) / (TIGHT - LOOSE), 0, 1))
 
-    def cutoff(self, tightness: float) -> float:
-        expected = CAUTIOUS + (GENEROUS - CAUTIOUS) * tightness
+    def cutoff(self, tightness: float, below: np.ndarray) -> float:
+        """`below` marks texts of which most must fall below the cut-off."""
+        expected = CAUTIOUS + (self.generous - CAUTIOUS) * tightness
         merit = self.cohesion - (0.4 + 3 * (1 - tightness)) * (self.levels - expected) ** 2
-        last = int(np.argmax(np.where(self.levels >= expected - REACH, merit, -np.inf)))
+        allowed = self.levels >= expected - REACH
+        if below.any():
+            allowed &= (np.cumsum(below[self.order]) <= LEAK * below.sum()) | (self.levels >= CAUTIOUS)
+        last = int(np.argmax(np.where(allowed, merit, -np.inf)))
         return float(self.scores[last : last + 2].mean())

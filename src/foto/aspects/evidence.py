@@ -10,7 +10,7 @@ from foto.aspects.keywords import first_keyword, holds_any
 from foto.errors import InputError
 from foto.words.tokens import Tokens
 
-SEEDS, EXAMPLE_SEEDS = 30, 5
+SEEDS, EXAMPLE_SEEDS = 50, 5
 FEWEST_HITS = 5
 """Fewer texts than this do not show what a word means in the corpus."""
 
@@ -31,6 +31,8 @@ class Evidence:
     support: np.ndarray
     """Weights of the texts to learn from. All zero where the corpus does not hold the aspect."""
     doubt: np.ndarray
+    broader: np.ndarray
+    """Texts of a wider subject that a phrase picks a part of. The cut-off stays above most of them."""
     query: np.ndarray | None
     """The keywords' mean vector, if there is an encoder."""
 
@@ -58,26 +60,31 @@ def gather(
     decided = verdicts(aspect, texts, tokens)
     allowed = ~decided.rejected
     seeds = int(np.clip(len(texts) // 40, 3, SEEDS))
-    parts, understood = [], False
+    parts, understood, broader = [], False, np.zeros(len(texts), bool)
     for keyword in aspect.keywords:
         holders = _holds_its_words(keyword, tokens) & allowed
         weights = holders.astype(np.float32)
+        cosine = np.where(allowed, meaning @ encoded[keyword], -1) if encoded else np.zeros(len(texts))
         # Texts that hold the keyword show what it means here. Where they are few, the encoder's idea of it fills in.
-        if keyword in encoded and holders.sum() < seeds:
-            cosine = np.where(allowed, meaning @ encoded[keyword], -1)
-            if np.sort(cosine[~holders])[-min(seeds, 5) :].sum() >= related * min(seeds, 5):
-                weights[np.argsort(-cosine, kind="stable")[:seeds]] += 1 - holders.sum() / seeds
-                understood = True
+        if holders.sum() < seeds and np.sort(cosine[~holders])[-min(seeds, 5) :].sum() >= related * min(seeds, 5):
+            nearest = np.argsort(-cosine, kind="stable")[:seeds]
+            fading = np.linspace(2, 0.1, len(nearest))
+            weights[nearest] += fading / fading.mean() * (1 - holders.sum() / seeds)
+            understood = True
         parts.append(weights)
+        if encoded:
+            broader |= _of_broader_subject(keyword, tokens, weights, cosine)
     if aspect.like:
         parts.append(_around(aspect.like, texts, meaning, encoded))
     support = sum(part / np.sqrt(max(part.sum(), 1)) for part in parts) * allowed
     if not (understood or aspect.like or np.count_nonzero(support) >= FEWEST_HITS):
         support = np.zeros(len(texts))
 
-    doubt = (decided.rejected | holds_any(aspect.strike, tokens)) + _around(aspect.unlike, texts, meaning, encoded)
+    broader &= support == 0
+    against = decided.rejected | holds_any(aspect.strike, tokens) | broader
+    doubt = against + _around(aspect.unlike, texts, meaning, encoded)
     query = np.mean([encoded[keyword] for keyword in aspect.keywords], axis=0) if encoded else None
-    return Evidence(decided, support, doubt * ~decided.accepted, query)
+    return Evidence(decided, support, doubt * ~decided.accepted, broader, query)
 
 
 def _among(texts: Sequence[str], examples: Sequence[str]) -> np.ndarray:
@@ -92,6 +99,16 @@ def _holds_its_words(keyword: str, tokens: Tokens) -> np.ndarray:
     words = [word for word in tokens.tokenizer.split(keyword) if word.isalnum()]
     scattered = np.all([holds_any([word], tokens) for word in words], axis=0) if len(words) > 1 else False
     return holds_any([keyword], tokens) | scattered
+
+
+def _of_broader_subject(keyword: str, tokens: Tokens, support: np.ndarray, cosine: np.ndarray) -> np.ndarray:
+    """The phrase "late refund" asks for less than "refund" does, so the refund texts least like it count against it."""
+    broader, words = np.zeros(len(cosine), bool), [word for word in tokens.tokenizer.split(keyword) if word.isalnum()]
+    for word in filter(tokens.tokenizer.is_content, words) if len(words) > 1 else ():
+        holders = holds_any([word], tokens)
+        if support[holders].sum() > 0.6 * support.sum() and holders.sum() > 2.5 * np.count_nonzero(support):
+            broader |= holders & (cosine <= np.median(cosine[holders]))
+    return broader
 
 
 def _around(

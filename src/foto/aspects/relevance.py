@@ -17,7 +17,7 @@ HIT_BONUS = 1.5
 """In standard deviations of the score, before smoothing."""
 DOUBT_WEIGHT = 0.5
 LEAST_SMOOTHING, MOST_SMOOTHING, SMOOTHING_ROUNDS = 0.4, 0.85, 8
-FEEDBACK_ROUNDS, FEEDBACK_WEIGHT = 2, 0.8
+FEEDBACK_ROUNDS, FEEDBACK_WEIGHT = 2, 0.6
 SOFTNESS = 0.15
 """The width of relevance's rise from 0 to 1, as a share of the span from the background to the core texts."""
 
@@ -81,13 +81,17 @@ class Learner:
         smoothing = LEAST_SMOOTHING + (MOST_SMOOTHING - LEAST_SMOOTHING) * tightness
         scores = scores_for(first, smoothing)
         for _ in range(FEEDBACK_ROUNDS):
-            found = (scores >= Sweep(scores, self.graph, core).cutoff(tightness)) & (evidence.doubt == 0)
+            found = (scores >= Sweep(scores, self.graph, core).cutoff(tightness, evidence.broader)) & (
+                evidence.doubt == 0
+            )
             if found.any():
                 learned = self._direction(found.astype(np.float32), evidence.doubt)
                 direction = self._standardised((1 - FEEDBACK_WEIGHT) * first + FEEDBACK_WEIGHT * learned)
                 scores = scores_for(direction, smoothing)
         sweep = Sweep(scores, self.graph, core)
-        return Scorer(direction, scores, smoothing, HIT_BONUS, sweep.cutoff(tightness), SOFTNESS * sweep.span)
+        return Scorer(
+            direction, scores, smoothing, HIT_BONUS, sweep.cutoff(tightness, evidence.broader), SOFTNESS * sweep.span
+        )
 
     def _direction(self, support: np.ndarray, doubt: np.ndarray) -> np.ndarray:
         """The sum of three views of the supporting texts: their centroid, a ridge discriminant, and their words."""

@@ -24,33 +24,23 @@ def fit(
     like: options.Likes = None,
     unlike: options.Unlikes = None,
     cutoff: options.Cutoffs = None,
-    model: Annotated[
-        Literal["focus", "foto", "wtm", "plsv"], Option(help="FocusMap, or a model of the papers.")
-    ] = "focus",
+    model: Annotated[Literal["focus", "foto", "wtm", "plsv"], Option(help="FocusMap, or a paper's model.")] = "focus",
     topics: Annotated[str, Option(metavar="N|auto", help="The number of topics.")] = "auto",
     dims: Annotated[int, Option(metavar="2|3", help="Dimensions of the map.")] = 2,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same result.")] = 0,
     language: Annotated[str | None, Option(metavar="CODE", help="Such as en or de.  [default: detected]")] = None,
     pretokenized: Annotated[bool, Option("--pretokenized", help="Split on white space; change no word.")] = False,
-    max_terms: Annotated[
-        int | None, Option(metavar="N", help="Most words and phrases to keep, besides keywords.")
-    ] = None,
+    max_terms: Annotated[int | None, Option(metavar="N", help="Most words and phrases to keep.")] = None,
     encoder: Annotated[str | None, Option(metavar="NAME|FOLDER", help="FocusMap: another sentence encoder.")] = None,
     vectors: options.Vectors = None,
     ranking: options.Rankings = None,
-    word_vectors: Annotated[
-        Path | None, Option(metavar="FILE", help="Papers' models: a word2vec or GloVe file.")
-    ] = None,
+    word_vectors: Annotated[Path | None, Option(metavar="FILE", help="Papers' models: word2vec or GloVe.")] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="Papers' models: passes over the texts.")] = None,
     batch_size: Annotated[int | None, Option(metavar="N", help="Papers' models: texts in a step.")] = None,
     learning_rate: Annotated[float | None, Option(metavar="RATE", help="Papers' models: Adam's highest rate.")] = None,
-    schedule: Annotated[
-        str | None, Option(metavar="cosine|constant", help="Papers' models: the rate's course.")
-    ] = None,
+    schedule: Annotated[str | None, Option(metavar="cosine|constant", help="Papers' models: the rate.")] = None,
     start: Annotated[str | None, Option(metavar="clusters|random", help="Papers' models: starting values.")] = None,
-    word_dropout: Annotated[
-        float | None, Option(metavar="SHARE", help="Papers' models: words hidden in training.")
-    ] = None,
+    word_dropout: Annotated[float | None, Option(metavar="SHARE", help="Papers' models: words hidden.")] = None,
     ranking_weight: Annotated[float | None, Option(metavar="W", help="FoTo: 1 is the authors' weight.")] = None,
     quiet: options.Quiet = False,
 ) -> None:

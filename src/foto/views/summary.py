@@ -41,15 +41,11 @@ def _heading(result: Result) -> Iterator[Text]:
 
 
 def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> RenderableType:
-    aspect, matches = result.aspects[i], np.flatnonzero(result.matches[:, i])
-    asked, by_meaning = aspect.definition, matches[result.keyword_hits[matches, i] < 0]
-    count = (
-        f"{counted(len(matches), 'text')} ({len(matches) / len(result.corpus):.1%})"
-        if len(matches)
-        else "no text matches"
-    )
-    if len(by_meaning):
-        count += f", {len(matches) - len(by_meaning):,} with a keyword and {len(by_meaning):,} by meaning"
+    aspect, total = result.aspects[i], int(result.matches[:, i].sum())
+    asked, with_keyword = aspect.definition, int((result.matches[:, i] & (result.keyword_hits[:, i] >= 0)).sum())
+    count = f"{counted(total, 'text')} ({total / len(result.corpus):.1%})" if total else "no text matches"
+    if with_keyword < total:
+        count += f", {with_keyword:,} with a keyword and {total - with_keyword:,} by meaning"
     rows = {
         "keywords": _joined(asked.keywords),
         "in no text": [word + (f" (did you mean {near}?)" if near else "") for word, near in aspect.missing.items()],
@@ -57,27 +53,32 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
         "struck": _joined(asked.strike),
         "excluded": _joined(asked.exclude),
         "cut-off": [f"{asked.cutoff:g}"] if asked.cutoff != CUTOFF else [],
+        **(_findings(result, i, examples, topics) if total else {}),
     }
-    if len(matches):
-        nearest = np.argsort(np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)).tolist()
-        kinds = [z for z in np.argsort(-result.topic_matches[:, i]).tolist() if result.topics[z].aspect == aspect.name]
-        rows["kinds" if kinds else "nearest topics"] = [
-            f"{result.topics[z].id} {result.topics[z].name} "
-            f"({result.topic_matches[z, i]:,} of its {counted(result.topic_sizes[z], 'text')})"
-            for z in kinds or [z for z in nearest if result.topic_sizes[z]][:topics]
-        ]
-        best = matches[np.argsort(-result.relevance[matches, i], kind="stable")]
-        # One example from each kind says more than several from the most typical one.
-        typical = [row for turn in zip_longest(*(result.topics[z].examples for z in kinds)) for row in turn]
-        typical = [row for row in typical if row is not None and result.matches[row, i]]
-        rows["examples"] = _quotes(result, distinct_rows([*typical, *best], result.corpus.texts, examples))
-        found = best[result.keyword_hits[best, i] < 0]
-        shown = max(1, examples // 3) if examples else 0
-        rows["by meaning"] = _quotes(result, distinct_rows(found, result.corpus.texts, shown))
-        rows["weakest"] = (
-            _quotes(result, distinct_rows(found[::-1], result.corpus.texts, shown)) if len(found) > 2 * shown else []
-        )
     return Group(Text.assemble((one_line(aspect.name), "bold cyan"), f": {count}"), _fields(rows))
+
+
+def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, list[str]]:
+    """An aspect's topics, typical texts, and the weakest matches, which show whether the cut-off is right."""
+    name, texts, matches = result.aspects[i].name, result.corpus.texts, np.flatnonzero(result.matches[:, i])
+    nearest = np.argsort(np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)).tolist()
+    kinds = [z for z in np.argsort(-result.topic_matches[:, i]).tolist() if result.topics[z].aspect == name]
+    listed = [
+        f"{result.topics[z].id} {result.topics[z].name} "
+        f"({result.topic_matches[z, i]:,} of its {counted(result.topic_sizes[z], 'text')})"
+        for z in kinds or [z for z in nearest if result.topic_sizes[z]][:topics]
+    ]
+    best = matches[np.argsort(-result.relevance[matches, i], kind="stable")]
+    # One example from each kind says more than several from the largest.
+    in_turn = [row for turn in zip_longest(*(result.topics[z].examples for z in kinds)) for row in turn]
+    typical = [row for row in in_turn if row is not None and result.matches[row, i]]
+    by_meaning, few = best[result.keyword_hits[best, i] < 0], -(-examples // 3)
+    return {
+        "kinds" if kinds else "nearest topics": listed,
+        "examples": _quotes(result, distinct_rows([*typical, *best], texts, examples)),
+        "by meaning": _quotes(result, distinct_rows(by_meaning, texts, few)),
+        "weakest": _quotes(result, distinct_rows(by_meaning[:few:-1], texts, few)),
+    }
 
 
 def topic_details(result: Result, z: int, examples: int) -> RenderableType:

@@ -78,6 +78,8 @@ def base_form(spelling: str, language: str) -> str:
     if language == "en":
         word = word.removesuffix("'s") or word
     if language in SUPPORTED_LANGUAGES and word.isalpha():
+        if language == "en" and re.fullmatch(r"\w\w[^\Wsiu]s", word[-4:]) and not simplemma.is_known(word, language):
+            word = word[:-1]  # a plural that the dictionary lacks, such as "ATMs"
         word = simplemma.lemmatize(word, language)
     if language == "en" and len(word) > 5 and word.endswith("ell"):
         word = word[:-1]  # the dictionary gives "cancell" for "cancelled"

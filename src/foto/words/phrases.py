@@ -1,4 +1,4 @@
-"""Grows a term into the phrase that some texts usually hold it in: "top" into "top up", "arrived" into "not arrived"."""
+"""Grows a term into the phrase that some texts usually hold it in, such as "top" into "top up"."""
 
 import numpy as np
 

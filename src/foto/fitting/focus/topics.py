@@ -10,7 +10,7 @@ from foto.analysis.groups import Groups
 from foto.analysis.result import Result, Topic
 from foto.fitting.focus.ground import Ground
 from foto.fitting.focus.meaning import Distinct
-from foto.model.focus.communities import membership, merge_tree, renumbered
+from foto.model.focus.communities import membership, renumbered
 from foto.table.corpus import Corpus
 from foto.vectors.word_vectors import unit
 
@@ -23,7 +23,6 @@ def describe_topics(
     ground: Ground,
     groups: Groups,
     labels: np.ndarray,
-    positions: np.ndarray,
     kind_of: Sequence[str | None],
     earlier: Result | None,
 ) -> list[Topic]:
@@ -36,7 +35,7 @@ def describe_topics(
     first_id = max(topic.id for topic in earlier.topics) + 1 if earlier else 0
     known |= {z: Topic(first_id + i, name, [], []) for i, (z, name) in enumerate(zip(new, names, strict=True))}
     themes, examples = (
-        _themes(ground, groups, labels, positions),
+        _themes(ground, groups, labels),
         typical_rows(ground.corpus, ground.distinct, labels, len(members)),
     )
     return [
@@ -67,9 +66,17 @@ def _inherited(distinct: Distinct, labels: np.ndarray, n_topics: int, earlier: R
     return {int(now): earlier.topics[then] for now, then in np.argwhere(shared >= SAME_TOPIC * larger)}
 
 
-def _themes(ground: Ground, groups: Groups, labels: np.ndarray, positions: np.ndarray) -> dict[int, str]:
+def _themes(ground: Ground, groups: Groups, labels: np.ndarray) -> dict[int, str]:
+    """k-means on the topics' mean vectors, each weighted by its size."""
+    from foto.model.clusters import cluster
+
     used, leaves = np.unique(labels), renumbered(labels)
-    count = min(round(len(used) ** 0.5), MOST_THEMES)
-    theme_of = merge_tree(ground.graph, leaves, positions).cut(count)
-    names = groups.names(theme_of[leaves] == theme for theme in range(count))
+    sizes, centres = np.bincount(leaves), unit(membership(leaves, len(used)).T @ ground.features.centred)
+    # A topic is blurred with its neighbours, or each small, sharp one would become a theme of its own.
+    centres = unit(centres + np.maximum(centres @ centres.T, 0) * (sizes / sizes.mean()) @ centres)
+    count = min(round(1.2 * len(used) ** 0.5), MOST_THEMES, len(used))
+    repeats = np.ceil(300 * sizes / sizes.sum()).astype(int)
+    clusters = cluster(np.repeat(centres, repeats, axis=0), count, np.random.default_rng(0), starts=10)[1]
+    theme_of = renumbered(clusters[np.cumsum(repeats) - 1])
+    names = groups.names(theme_of[leaves] == theme for theme in range(theme_of.max() + 1))
     return {int(z): names[theme] for z, theme in zip(used, theme_of, strict=True)}

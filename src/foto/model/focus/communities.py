@@ -6,7 +6,11 @@ import numpy as np
 from scipy import sparse
 
 RESOLUTION = 1.25
-SIZE_PENALTY = 0.85
+NEARNESS = 0.05
+"""Groups that touch on the map count as linked this much, relative to chance, so that islands merge too."""
+TINY = 0.0035
+"""A group below this share of the corpus merges early: a few copies of one template are no topic."""
+SIZE_PENALTY = 0.75
 """Groups merge in order of links / (volume · volume)^this. At 1, groups come out more even than subjects are."""
 
 
@@ -32,13 +36,14 @@ class Tree:
 
 
 def merge_tree(graph: sparse.csr_array, leaves: np.ndarray, positions: np.ndarray) -> Tree:
-    """Merges the leaves, which are groups of texts. Groups without links merge by their distance on the map."""
+    """Merges the leaves, which are groups of texts."""
     count = leaves.max() + 1
     members = membership(leaves, count)
     links = (members.T @ (graph + graph.T) @ members).toarray().astype(float)
     links /= links.sum()
     centres = members.T @ positions / members.sum(axis=0)[:, None]
-    nearness = 1e-9 / (1 + np.linalg.norm(centres[:, None] - centres, axis=2)) ** 4
+    distances = np.linalg.norm(centres[:, None] - centres, axis=2) / (0.05 * np.ptp(positions) + 1e-9)
+    nearness = NEARNESS / (1 + distances**2) ** 2
     links += nearness * np.outer(links.sum(axis=1), links.sum(axis=1))
     group, levels, modularity = np.arange(count), [], []
     while True:
@@ -47,7 +52,8 @@ def merge_tree(graph: sparse.csr_array, leaves: np.ndarray, positions: np.ndarra
         modularity.append(np.trace(links) - RESOLUTION * volumes @ volumes)
         if len(links) == 1:
             return Tree(np.array(levels[::-1]), int(np.argmax(modularity[::-1])) + 1)
-        affinity = np.triu(links / np.outer(volumes**SIZE_PENALTY, volumes**SIZE_PENALTY) + 1e-300, 1)
+        affinity = links / np.outer(volumes**SIZE_PENALTY, volumes**SIZE_PENALTY)
+        affinity = np.triu(affinity * (1 + (TINY / np.minimum.outer(volumes, volumes)) ** 2), 1)
         kept, gone = np.unravel_index(affinity.argmax(), affinity.shape)
         links[kept] += links[gone]
         links[:, kept] += links[:, gone]

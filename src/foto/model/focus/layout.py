@@ -62,7 +62,7 @@ def _descend(
 
 def _attraction(n_texts: int) -> float:
     """Stronger attraction keeps a large corpus's subjects in one piece, and would shrink a small one's to dots."""
-    return 0.8 + 0.7 * min(n_texts / 10_000, 1)
+    return 0.8 + 0.5 * min(n_texts / 10_000, 1)
 
 
 def base_map(

@@ -12,7 +12,9 @@ from foto.model.focus.repulsion import repulsion_gradient
 from foto.model.mixture import topic_logits
 from foto.model.ranking import log_order_probability
 
-PULL, ORDER, MIXTURE, ANCHOR = 0.3, 3.0, 0.1, 0.1
+PULL, ORDER, MIXTURE, ANCHOR = 0.3, 10.0, 0.1, 0.1
+ROOM = 6.0
+"""Within this squared distance neighbours hardly attract each other, so that groups do not shrink to dots."""
 SHARPNESS = 0.25
 """Eq. 2 is trained in a smaller unit than it is read in, so that it moves only the texts at a topic's border."""
 
@@ -35,10 +37,10 @@ class Focus(NamedTuple):
 
 
 def neighbour_term(points: Array, neighbours: Array, weights: Array, attraction: Array) -> Array:
-    """a·Σ_ij w_ij log(1 + d_ij²) + N·log Σ_ij (1 + d_ij²)⁻¹. The second sum is there only through its gradient."""
+    """a·Σ_ij w_ij log(1 + d⁴/(d² + ROOM)) + N·log Σ_ij (1 + d²)⁻¹. The second sum is there only as its gradient."""
     squared = sum((axis[:, None] - axis[neighbours]) ** 2 for axis in points)
     repulsion = (repulsion_gradient(stop_gradient(points)) * points).sum()
-    return attraction * (weights[None] * jnp.log1p(squared)).sum() + repulsion
+    return attraction * (weights[None] * jnp.log1p(squared**2 / (squared + ROOM))).sum() + repulsion
 
 
 def mixture_term(points: Array, focus: Focus) -> Array:
@@ -70,6 +72,6 @@ def loss(points: Array, neighbours: Array, weights: Array, attraction: Array, fo
     if focus is None:
         return total
     # Texts that no aspect wants are tied to where they were, so that the map stays recognisable.
-    tied = (focus.standing < 0.5).all(axis=0)
+    tied = jnp.maximum(1 - 2 * focus.standing.max(axis=0, initial=0), 0) ** 2
     anchor = (tied * jnp.sqrt(1 + ((points - focus.base) ** 2).sum(axis=0))).sum()
     return total + ranking_term(points, focus) + MIXTURE * mixture_term(points, focus) + ANCHOR * anchor

@@ -15,12 +15,13 @@ from foto.words.tokens import Term, Tokens
 TRUE_TEXTS = 100
 
 
-def knn_accuracy(positions: np.ndarray, classes: np.ndarray, k: int) -> float:
+def knn_accuracy(positions: np.ndarray, classes: np.ndarray, k: int, judged: slice = slice(None)) -> float:
     """Leave-one-out majority vote of k neighbours on the map. A text without a position counts as wrong."""
     placed = np.isfinite(positions).all(axis=1)
     neighbours = NearestNeighbors(n_neighbors=k).fit(positions[placed]).kneighbors(return_distance=False)
-    votes = np.array([np.bincount(row).argmax() for row in classes[placed][neighbours]])
-    return float((votes == classes[placed]).sum() / len(classes))
+    votes = np.full(len(classes), -1)
+    votes[placed] = [np.bincount(row).argmax() for row in classes[placed][neighbours]]
+    return float((votes == classes)[judged].mean())
 
 
 def topic_npmi(topics: Sequence[Sequence[Term]], reference: Tokens, window: int | None = None) -> np.ndarray:

@@ -42,7 +42,7 @@ class Scene:
         self.matching_share = result.topic_matches[:, self.aspects].max(axis=1, initial=0) / result.topic_sizes.clip(1)
 
     def relevance(self) -> np.ndarray:
-        """Each drawn text's highest relevance, on a scale from the ordinary text, 0, to the best tenth of matches, 1."""
+        """Each drawn text's highest relevance, scaled from 0 for an ordinary text to 1 for the best matches."""
         scores = []
         for s in self.aspects:
             relevance, matches = self.result.relevance[:, s], self.result.matches[:, s]

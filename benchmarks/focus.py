@@ -1,0 +1,173 @@
+"""Measures FocusMap against the labelled corpora and prints its tables as Markdown."""
+
+import argparse
+import tomllib
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import jax
+import numpy as np
+import pandas as pd
+from markdown_table import markdown
+from sklearn.metrics import average_precision_score, f1_score, normalized_mutual_info_score
+
+import foto
+from foto.vectors.sentences.encoder import Encoder
+from foto.vectors.sentences.files import DEFAULT_ENCODER
+from foto.views.evaluation.measures import knn_accuracy
+
+ASPECTS = tomllib.loads(Path(__file__).with_name("aspects.toml").read_text("utf-8"))
+HEADLINE = ["banking77", "stackoverflow", "searchsnippets", "nhs_survey"]
+SAMPLES = {"agnews": 4000, "huffpost": 8000, "yahoo_titles": 10_000}
+PER_MAP = 4
+
+# What to switch off. The first two change the map without aspects, and so need a new fit.
+ABLATIONS = {
+    "shared words in the neighbours": {"foto.vectors.neighbours.LEXICAL_WEIGHT": 0},
+    "room between neighbours": {"foto.model.focus.objective.ROOM": 1e-6},
+    "smoothing over the graph": {"foto.aspects.relevance.SMOOTHING_ROUNDS": 0},
+    "feedback": {"foto.aspects.relevance.FEEDBACK_ROUNDS": 0},
+    "the keyword's bonus": {"foto.aspects.relevance.HIT_BONUS": 0},
+    "words in the score": {"foto.aspects.relevance.LEXICAL_WEIGHT": 0},
+    "tightness (every aspect taken as tight)": {"foto.aspects.cutoff.LOOSE": -2, "foto.aspects.cutoff.TIGHT": -1},
+    "Eq. 3's order": {"foto.model.focus.objective.ORDER": 0},
+    "the pull": {"foto.model.focus.objective.PULL": 0},
+    "Eq. 2's mixture term": {"foto.model.focus.objective.MIXTURE": 0},
+    "the anchor": {"foto.model.focus.objective.ANCHOR": 0},
+}
+
+
+@cache
+def corpus(name: str, data: Path) -> pd.DataFrame:
+    table = pd.read_csv(data / f"{name}.csv.gz", keep_default_na=False)[["text", "label"]]
+    return table.sample(SAMPLES[name], random_state=0) if name in SAMPLES else table
+
+
+def named(aspects: list[dict]) -> dict[str, list[str]]:
+    return {aspect["keywords"][0]: aspect["keywords"] for aspect in aspects}
+
+
+def headline(name: str) -> list[dict]:
+    return [aspect for aspect in ASPECTS[name] if aspect.get("headline")]
+
+
+def positions(table: pd.DataFrame) -> np.ndarray:
+    return table[["x", "y"]].to_numpy(float)
+
+
+def knn(documents: pd.DataFrame) -> float:
+    return knn_accuracy(positions(documents), pd.factorize(documents["label"], sort=True)[0], 50)
+
+
+def nmi(documents: pd.DataFrame) -> float:
+    return normalized_mutual_info_score(documents["label"], documents["topic"].fillna(-1))
+
+
+def aspect_figures(analysis: foto.Analysis, aspects: list[dict]) -> pd.DataFrame:
+    documents, anchors, rows = analysis.documents(), positions(analysis.aspects()), []
+    for name, aspect, anchor in zip(named(aspects), aspects, anchors, strict=True):
+        truth = documents["label"].isin(aspect["labels"])
+        distance = np.nan_to_num(np.linalg.norm(positions(documents) - anchor, axis=1), nan=1e30)
+        rows.append(
+            {
+                "map_ap": average_precision_score(truth, -distance),
+                "score_ap": average_precision_score(truth, documents[f"relevance_{name}"]),
+                "match_f1": f1_score(truth, documents[f"match_{name}"]),
+                "keyword_f1": f1_score(truth, documents[f"why_{name}"].str.startswith("holds", na=False)),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def moved(before: pd.DataFrame, after: pd.DataFrame) -> float:
+    """The median move of the texts that match in neither, as a share of the map's width."""
+    others = ~pd.concat([before, after], axis="columns").filter(like="match_").any(axis="columns")
+    steps = np.linalg.norm(positions(after) - positions(before), axis=1)[others]
+    return np.nanmedian(steps) / (before["x"].max() - before["x"].min())
+
+
+def all_aspects(data: Path) -> None:
+    """Every aspect, a few to a map, with default settings."""
+    encoder, parts = Encoder(DEFAULT_ENCODER), []
+    for name, aspects in ASPECTS.items():
+        table = corpus(name, data)
+        first, vectors = foto.FocusMap().fit(table).analysis_, encoder.encode(table["text"].str.strip().tolist())
+        before, n_maps = first.documents(), -(-len(aspects) // PER_MAP)
+        for group in (aspects[start::n_maps] for start in range(n_maps)):
+            analysis = first.focus(named(group))
+            cosines = [(vectors @ encoder.encode(a["keywords"]).astype(np.float32).T).mean(axis=1) for a in group]
+            truths = [table["label"].isin(aspect["labels"]) for aspect in group]
+            figures = aspect_figures(analysis, group).assign(
+                corpus=name,
+                use=[aspect["use"] for aspect in group],
+                cosine_ap=list(map(average_precision_score, truths, cosines)),
+                moved=moved(before, analysis.documents()),
+                kept=analysis.topics()["name"].isin(first.topics()["name"]).sum() / len(first.topics()),
+            )
+            parts.append(figures)
+    runs, columns = pd.concat(parts), ["cosine_ap", "score_ap", "map_ap", "keyword_f1", "match_f1"]
+    for title, rows, key in (("All aspects", runs, "use"), ("Check aspects", runs[runs["use"] == "check"], "corpus")):
+        groups = rows.groupby(key, sort=False)
+        print(markdown(groups[columns].mean().assign(aspects=groups.size()), title))
+    print(f"Median move on focus: mean {runs['moved'].mean():.1%}, worst {runs['moved'].max():.1%} of the width.")
+    print(f"Topics that keep id and name: mean {runs['kept'].mean():.0%}.\n")
+
+
+def ablation(data: Path) -> None:
+    def fit(name: str) -> foto.Analysis:
+        return foto.FocusMap(n_topics=50).fit(corpus(name, data)).analysis_
+
+    plain, rows = {name: fit(name) for name in HEADLINE}, []
+    for number, (part, values) in enumerate({"nothing": {}, **ABLATIONS}.items()):
+        with ExitStack() as stack:
+            for target, value in values.items():
+                stack.enter_context(patch(target, value))
+            jax.clear_caches()
+            for name in HEADLINE:
+                first = fit(name) if number in (1, 2) else plain[name]
+                analysis = first.focus(named(headline(name)))
+                documents = analysis.documents()
+                figures = aspect_figures(analysis, headline(name)).drop(columns="keyword_f1").mean()
+                others = {"nmi": nmi(documents), "moved": moved(first.documents(), documents)}
+                rows.append({"without": part, "knn": knn(documents), **figures, **others})
+    print(markdown(pd.DataFrame(rows).groupby("without", sort=False).mean(), "Ablation, 50 topics"))
+
+
+def promises(data: Path) -> None:
+    rows = []
+    for name in HEADLINE:
+        table, aspects = corpus(name, data), named(headline(name))
+        documents = foto.FocusMap(aspects).fit(table).analysis_.documents()
+        shuffled, fitted = table.sample(frac=1, random_state=0), len(table) * 3 // 4
+        both = foto.FocusMap(aspects).fit(shuffled[:fitted]).analysis_.place(shuffled[fitted:], append=True).documents()
+        classes = pd.factorize(both["label"], sort=True)[0]
+        parts = {"knn fitted": slice(fitted), "knn placed": slice(fitted, None)}
+        scores = {part: knn_accuracy(positions(both), classes, 50, judged) for part, judged in parts.items()}
+        rows.append({"corpus": name, "topics": documents["topic"].nunique(), "nmi": nmi(documents), **scores})
+        if name == "banking77":
+            other = foto.FocusMap(aspects, random_state=1).fit(table).labels_
+            agreement = normalized_mutual_info_score(documents["topic"], other)
+    print(markdown(pd.DataFrame(rows).set_index("corpus"), "Automatic topics; a quarter of the texts placed"))
+    print(f"Two seeds agree on banking77's topics at an NMI of {agreement:.3f}.")
+    sample = corpus("banking77", data).sample(2500, random_state=0)
+    sample = sample[~sample["text"].str.contains("reimburs", case=False)]
+    found = foto.FocusMap(["reimbursement"]).fit(sample).analysis_.documents().query("match_reimbursement")
+    right = found["label"].isin(headline("banking77")[0]["labels"]).mean()
+    print(f"'reimbursement', which none of {len(sample):,} questions holds: {len(found)} matches, {right:.0%} right.")
+
+
+def main() -> None:
+    parts = {"aspects": all_aspects, "ablation": ablation, "promises": promises}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    for name, measure in parts.items():
+        if options.only in (None, name):
+            measure(options.data)
+
+
+if __name__ == "__main__":
+    main()
