@@ -1,6 +1,7 @@
 import jax
 import pytest
 from corpora import QUICK, themed_texts
+from tiny_encoder import write_encoder
 
 import foto
 from foto.cli import main
@@ -8,12 +9,26 @@ from foto.cli import main
 jax.config.update("jax_numpy_rank_promotion", "raise")
 
 
-@pytest.fixture(scope="session", params=["FoTo", "WTM", "PLSV"])
-def make_model(request):
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests leave the user's cache alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOTO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session", params=["FocusMap", "FoTo", "WTM", "PLSV"])
+def make_model(request, encoder):
     """Each model in turn, set up to fit quickly."""
 
     def make(aspects=None, **options):
-        return getattr(foto, request.param)(aspects, **{**QUICK, **options})
+        quick = {"encoder": encoder} if request.param == "FocusMap" else QUICK
+        return getattr(foto, request.param)(aspects, **quick, **options)
 
     return make
 
@@ -42,7 +57,7 @@ def run(capsys):
 
 @pytest.fixture(scope="session")
 def example(tmp_path_factory):
-    """The bundled example, fitted by the command: the folder that holds `support.csv` and `analysis`."""
+    """The bundled example, fitted by the command with the real encoder: the folder that holds `support.csv` and `analysis`."""
     folder = tmp_path_factory.mktemp("example")
     aspects = ["--aspect", "refund=refund,money back", "--aspect", "password"]
     for arguments in (

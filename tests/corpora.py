@@ -10,6 +10,8 @@ THEMES = [
     "kettle toaster oven blender fridge saucepan whisk grater freezer teapot",
     "garden flower shovel compost hedge lawn tulip seed fence pond",
 ]
+SYNONYMS = {"reimbursement": "refund", "package": "parcel"}
+"""Words that the tiny encoder knows and no text holds."""
 
 
 def themed_texts(count, words=5, seed=0):

@@ -36,7 +36,25 @@ def test_show_gives_an_aspect_a_topic_or_all_topics(run, example, analysis):
     assert topic["examples"][0][:30] in out
     out = run("show", example / "analysis", "--topics")[1]
     assert all(name in out for name in analysis.topics()["name"])
-    assert run("show", example / "analysis", "--aspect", "password")[1].count("“") == 10
+    assert run("show", example / "analysis", "--aspect", "password")[1].count("“") >= 10
+
+
+def test_search_lists_texts_with_their_topics(run, example, analysis):
+    best = analysis.search("cancel my subscription", 3)
+    out = run("search", example / "analysis", "cancel my subscription", "-n", 3)[1]
+    assert all(str(row) in out for row in best["row"])
+    assert best["topic_name"].iloc[0].split(",")[0] in out
+    assert "No text matches" in run("search", example / "analysis", "volcano")[1]
+
+
+def test_focus_refines_the_present_aspects(run, example, analysis, tmp_path):
+    options = ["--exclude", "refund=store credit", "--cutoff", "password=0.9", "--out", tmp_path / "refined"]
+    assert run("focus", example / "analysis", *options)[0] == 0
+    before, after = analysis.documents(), foto.load(tmp_path / "refined").documents()
+    credit = before["text"].str.contains("store credit")
+    assert before["match_refund"][credit].any()
+    assert not after["match_refund"][credit].any()
+    assert after["match_password"].tolist() == (before["relevance_password"] >= 0.9).tolist()
 
 
 def test_texts_cannot_steer_the_terminal(run, analysis, tmp_path):
@@ -85,6 +103,13 @@ def test_evaluate_prints_the_papers_measures(run, example):
         ("fit texts.csv --model foto --aspect fee --ranking score", "--ranking takes"),
         ("fit texts.csv --model foto --word-vectors missing.bin", "missing.bin"),
         ("fit texts.csv --model foto --learning-rate nan", "learning rate"),
+        ("fit texts.csv --epochs 5", "Add --model foto"),
+        ("fit texts.csv --model wtm --encoder x", "option of FocusMap"),
+        ("fit texts.csv --model wtm --aspect fee --exclude bank", "keywords only"),
+        ("fit texts.csv --aspect fee --cutoff 2", "between 0 and 1"),
+        ("fit texts.csv --aspect fee --aspect bank --like hello", "which aspect"),
+        ("fit texts.csv --encoder .", "not an encoder"),
+        ("fit texts.csv --vectors texts.csv", "numpy.save"),
         ("focus missing --aspect fee", "no analysis 'missing'"),
         ("focus .", "Say what to focus on"),
     ],

@@ -132,6 +132,13 @@ def test_the_papers_own_recipe_learns_the_themes(vector_file):
     assert model.analysis_.evaluate(themes, k=10)["knn"] > 0.95
 
 
+def test_search_ranks_by_equation_4(texts, vector_file):
+    analysis = foto.FoTo(["refund"], word_vectors=vector_file, n_topics=5, **QUICK).fit(texts).analysis_
+    found = analysis.search("refund", 5)
+    assert found["score"].tolist() == pytest.approx(analysis.documents()["relevance_refund"][found["row"]].tolist())
+    assert found["score"].iloc[0] == pytest.approx(analysis.documents()["relevance_refund"].max())
+
+
 def test_pretokenized_texts_keep_every_word(texts):
     texts = [*texts, "The the Refunds #1 ,"]
     model = foto.PLSV(["Refunds"], pretokenized=True, n_topics=5, **QUICK).fit(pd.Series(texts))

@@ -52,7 +52,7 @@ def odd(make_model, texts):
 def holders(analysis, aspect):
     """The odd texts that match for holding a keyword."""
     documents = analysis.documents()[: len(ODD_TEXTS)]
-    return set(documents["text"][documents[f"match_{aspect}"]])
+    return set(documents["text"][documents[f"why_{aspect}"].str.startswith("holds", na=False)])
 
 
 def test_too_few_texts_get_a_message_with_the_minimum(make_model, texts):
@@ -87,6 +87,27 @@ def test_missing_and_odd_values_keep_their_rows(make_model, texts):
     assert documents["note"].notna().tolist() == [True, True, False, True] + [False] * 300
     assert documents.loc[[0, 1, 3], ["x", "y", "topic"]].isna().all(axis=None)
     assert documents["match_42"][2]
+
+
+def test_texts_without_words_keep_their_rows_and_dates(make_model, texts):
+    table = pd.DataFrame({"text": ["the and", "!!!", "😡", *texts]})
+    table["date"] = pd.date_range("2025-01-01", periods=len(table))
+    model = make_model(n_topics=6).fit(table)
+    documents = model.analysis_.documents()
+    pd.testing.assert_frame_equal(documents[["text", "date"]], table)
+    assert documents["x"][:3].notna().tolist() == [isinstance(model, foto.FocusMap)] * 3
+    assert (documents["x"].isna() == documents["note"].notna()).all()
+    assert model.analysis_.topics()["name"].str.strip().all()
+
+
+def test_examples_are_distinct_and_the_topics_own(make_model, texts):
+    three = ["garden flower shovel", "garden compost shovel", "garden flower compost"]
+    others = [text for row, text in enumerate(texts) if row % 5 != 4]
+    analysis = make_model(n_topics=5).fit([*three * 20, *others]).analysis_
+    documents = analysis.documents()
+    examples = analysis.topics().set_index("topic")["examples"][documents["topic"][0]]
+    assert len(set(examples)) == len(examples) >= 3
+    assert set(examples) <= set(documents["text"][documents["topic"] == documents["topic"][0]])
 
 
 def test_a_series_gives_the_lists_result_and_keeps_its_index(model, texts):
@@ -209,7 +230,8 @@ def test_five_themes_give_five_distinct_topics(make_model, n_topics):
 def test_the_same_seed_gives_the_same_output_in_two_processes(model, texts, tmp_path):
     pd.DataFrame({"text": texts}).to_csv(tmp_path / "texts.csv", index=False)
     name = model.analysis_._result.model
-    command = [sys.executable, "-m", "foto", "fit", "texts.csv", "--aspect", "refund", "--model", name, "-q", "--out"]
+    options = ["--model", name, *(["--encoder", model.encoder] if name == "focus" else ["--epochs", "50"])]
+    command = [sys.executable, "-m", "foto", "fit", "texts.csv", "--aspect", "refund", *options, "-q", "--out"]
     processes = [subprocess.Popen([*command, out], cwd=tmp_path) for out in "ab"]
     assert [process.wait() for process in processes] == [0, 0]
     first, second = foto.load(tmp_path / "a"), foto.load(tmp_path / "b")

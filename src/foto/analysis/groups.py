@@ -81,6 +81,6 @@ class Groups:
     def _commonest_texts(self, members: np.ndarray) -> list[str]:
         """A group of answers such as "No" and "N/A" has no words but those."""
         counts: Counter[str] = Counter()
-        for i in np.flatnonzero(members):
+        for i in np.flatnonzero(members).tolist():
             counts[one_line(self.texts[i].lower().rstrip(".") or ".", 24)] += self.copies[i]
         return [f"“{text}”" for text, _ in counts.most_common(2)]

@@ -12,6 +12,7 @@ from foto.aspects.evidence import Evidence, Verdicts
 from foto.vectors.neighbours import Features
 
 RIDGE = 2.0
+FEWEST_CORE = 10
 LEXICAL_WEIGHT = 0.3
 HIT_BONUS = 1.5
 """In standard deviations of the score, before smoothing."""
@@ -67,7 +68,7 @@ class Learner:
         if not evidence.support.any():
             return self._absent(evidence)
         verdicts = evidence.verdicts
-        core = int(min(max(verdicts.accepted.sum(), min(10, np.count_nonzero(evidence.support))), len(self.features)))
+        core = max(int(verdicts.accepted.sum()), min(FEWEST_CORE, int((evidence.support > 0).sum())))
         first = direction = self._direction(evidence.support, evidence.doubt)
 
         def scores_for(direction: np.ndarray, smoothing: float) -> np.ndarray:
@@ -81,17 +82,15 @@ class Learner:
         smoothing = LEAST_SMOOTHING + (MOST_SMOOTHING - LEAST_SMOOTHING) * tightness
         scores = scores_for(first, smoothing)
         for _ in range(FEEDBACK_ROUNDS):
-            found = (scores >= Sweep(scores, self.graph, core).cutoff(tightness, evidence.broader)) & (
-                evidence.doubt == 0
-            )
+            cutoff = Sweep(scores, self.graph, core).cutoff(tightness, evidence.broader)
+            found = (scores >= cutoff) & (evidence.doubt == 0)
             if found.any():
                 learned = self._direction(found.astype(np.float32), evidence.doubt)
                 direction = self._standardised((1 - FEEDBACK_WEIGHT) * first + FEEDBACK_WEIGHT * learned)
                 scores = scores_for(direction, smoothing)
         sweep = Sweep(scores, self.graph, core)
-        return Scorer(
-            direction, scores, smoothing, HIT_BONUS, sweep.cutoff(tightness, evidence.broader), SOFTNESS * sweep.span
-        )
+        cutoff = sweep.cutoff(tightness, evidence.broader)
+        return Scorer(direction, scores, smoothing, HIT_BONUS, cutoff, SOFTNESS * sweep.span)
 
     def _direction(self, support: np.ndarray, doubt: np.ndarray) -> np.ndarray:
         """The sum of three views of the supporting texts: their centroid, a ridge discriminant, and their words."""

@@ -209,9 +209,7 @@ def _pseudo_documents(aspects: Sequence[FoundAspect], tokens: Tokens, vocabulary
 def _topics(distributions: np.ndarray, vocabulary: Vocabulary, counts: sparse.csr_array) -> list[Topic]:
     """Words by probability, as in the papers; names from the words that set a topic apart."""
     telling = distinctiveness(distributions, counts.sum(axis=0) / counts.sum())
-    names = distinct_names(
-        [without_shared_words(top_terms(weights, vocabulary), vocabulary) for weights in telling], vocabulary
-    )
+    names = distinct_names([without_shared_words(top_terms(weights, vocabulary), vocabulary) for weights in telling])
     return [
         Topic(i, name, [vocabulary.labels[term] for term in top_terms(distribution, vocabulary)], [])
         for i, (name, distribution) in enumerate(zip(names, distributions, strict=True))

@@ -50,7 +50,15 @@ def answer(
     tree = merge_tree(ground.graph, base.cells, base.positions)
     owners = _owners(standing, accepted[order])
     wanted = partition(
-        ground.graph, ground.features.centred, base.positions, base.cells, tree, owners, n_topics, settings.seed
+        ground.graph,
+        ground.features.centred,
+        ground.features.words,
+        base.positions,
+        base.cells,
+        tree,
+        owners,
+        n_topics,
+        settings.seed,
     )
     placed = focused_map(
         base.positions, base.unit, ground.neighbours, ground.weights, wanted.topics, standing, progress

@@ -42,6 +42,7 @@ def fit(
     if not any(map(tokenizer.has_word, corpus.texts)):
         settings.check_size(0, len(corpus))
     source: Encoder | np.ndarray
+    encoder: Encoder | None
     if vectors is None:
         source = encoder = Encoder(encoder_name or DEFAULT_ENCODER)
     else:

@@ -1,11 +1,13 @@
 """Groups of texts that keep their neighbours among themselves, merged into a tree."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 RESOLUTION = 1.25
+REFINING_ROUNDS = 6
 NEARNESS = 0.05
 """Groups that touch on the map count as linked this much, relative to chance, so that islands merge too."""
 TINY = 0.0035
@@ -18,6 +20,11 @@ def membership(labels: np.ndarray, count: int) -> sparse.csr_array:
     """Texts by groups. A text labelled -1 is in none."""
     rows = np.flatnonzero(labels >= 0)
     return sparse.csr_array((np.ones(len(rows), np.float32), (rows, labels[rows])), shape=(len(labels), count))
+
+
+def group_means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    members = membership(labels, labels.max() + 1)
+    return members.T @ values / members.sum(axis=0)[:, None]
 
 
 def renumbered(labels: np.ndarray) -> np.ndarray:
@@ -41,7 +48,7 @@ def merge_tree(graph: sparse.csr_array, leaves: np.ndarray, positions: np.ndarra
     members = membership(leaves, count)
     links = (members.T @ (graph + graph.T) @ members).toarray().astype(float)
     links /= links.sum()
-    centres = members.T @ positions / members.sum(axis=0)[:, None]
+    centres = group_means(positions, leaves)
     distances = np.linalg.norm(centres[:, None] - centres, axis=2) / (0.05 * np.ptp(positions) + 1e-9)
     nearness = NEARNESS / (1 + distances**2) ** 2
     links += nearness * np.outer(links.sum(axis=1), links.sum(axis=1))
@@ -61,16 +68,19 @@ def merge_tree(graph: sparse.csr_array, leaves: np.ndarray, positions: np.ndarra
         group = np.where(group == gone, kept, group - (group > gone))
 
 
-def refined(graph: sparse.csr_array, labels: np.ndarray, rounds: int = 3) -> np.ndarray:
+def refined(
+    graph: sparse.csr_array, labels: np.ndarray, likeness: Callable[[sparse.csr_array], np.ndarray] | None = None
+) -> np.ndarray:
     """Each text joins the group that most of its links lead to, as long as no group is emptied.
 
-    A text labelled -1 gets a group too, unless no labelled text is within reach.
+    A text labelled -1 gets a group too, unless no labelled text is within reach. `likeness` adds to the votes.
     """
     count, links = labels.max() + 1, graph + graph.T
-    for _ in range(rounds):
+    for _ in range(REFINING_ROUNDS):
         members = membership(labels, count)
         votes = (links @ members).toarray() / 2
-        moved = np.where(votes.any(axis=1), (votes - members.sum(axis=0) / len(labels)).argmax(axis=1), labels)
+        merit = votes - members.sum(axis=0) / len(labels) + (likeness(members) if likeness else 0)
+        moved = np.where(votes.any(axis=1), merit.argmax(axis=1), labels)
         emptied = np.isin(labels, np.setdiff1d(np.arange(count), moved))
         moved[emptied] = labels[emptied]
         if len(np.unique(moved[moved >= 0])) < count:

@@ -8,6 +8,7 @@ import numpy as np
 from jax import Array
 from scipy import sparse
 
+from foto.model.focus.communities import group_means
 from foto.model.focus.objective import Focus, loss
 from foto.model.focus.placement import densest
 from foto.model.mixture import nearest_topic
@@ -103,13 +104,13 @@ def focused_map(
     rivals = np.zeros((len(active), RIVALS), np.int32)
     start = base.copy()
     for s, scores in enumerate(active):
-        ranked, count = np.argsort(-scores, kind="stable"), np.count_nonzero(scores >= 0.5)
+        ranked, count = np.argsort(-scores, kind="stable"), int((scores >= 0.5).sum())
         rivals[s] = ranked[np.linspace(0.1 * count, min(2 * count, len(base) - 1), RIVALS).astype(int)]
         own = ranked[:count][active[:, ranked[:count]].argmax(axis=0) == s]
         start[own] = _gathered(base[ranked[:count]], base[own], unit)
 
-    arrays = (np.float32(unit), topics.astype(np.int32), sizes.astype(np.float32), active.astype(np.float32))
-    focus = Focus(base.T.astype(np.float32), *arrays, centre_weights.astype(np.float32), rivals)
+    start = _joined_to_topics(start, topics, neighbours)
+    focus = Focus(base.T, np.array(unit), topics, sizes, active, centre_weights, rivals)
     rates = 0.25 * np.minimum(1, np.linspace(3, 0.02, FOCUS_STEPS))
     schedule = np.column_stack([np.full(FOCUS_STEPS, _attraction(len(base))), rates])
     texts = _descend(start, neighbours, weights, schedule, focus, "Focusing the map", progress) / np.float32(unit)
@@ -128,11 +129,21 @@ def _gathered(matches: np.ndarray, own: np.ndarray, unit: float) -> np.ndarray:
     return centre + (own - centre) * np.minimum(1, rim / (distances + 1e-9))
 
 
+def _joined_to_topics(points: np.ndarray, topics: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """A text that lies among another topic's texts starts beside its nearest neighbour that lies in its own."""
+    at_home = nearest_topic(points, group_means(points, topics)) == topics
+    guides = at_home[neighbours] & (topics[neighbours] == topics[:, None])
+    guide = neighbours[np.arange(len(points)), guides.argmax(axis=1)]
+    offsets = points - points[guide]
+    beside = points[guide] + offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1)
+    return np.where((~at_home & guides.any(axis=1))[:, None], beside, points)
+
+
 def _topic_positions(texts: np.ndarray, topics: np.ndarray) -> np.ndarray:
     """Each topic's mean; or, where no text is nearest to that, its most central text."""
-    members = [texts[topics == z] for z in range(topics.max() + 1)]
-    positions = np.array([points.mean(axis=0) for points in members])
+    positions = group_means(texts, topics)
     for _ in range(3):
-        for z in np.setdiff1d(np.arange(len(members)), nearest_topic(texts, positions)):
-            positions[z] = members[z][np.linalg.norm(members[z] - positions[z], axis=1).argmin()]
+        for z in np.setdiff1d(np.arange(len(positions)), nearest_topic(texts, positions)):
+            members = texts[topics == z]
+            positions[z] = members[np.linalg.norm(members - positions[z], axis=1).argmin()]
     return positions

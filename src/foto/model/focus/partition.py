@@ -1,16 +1,18 @@
 """Divides the texts into topics: finer kinds within each aspect, and the map's own subjects elsewhere."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from foto.model.clusters import cluster
-from foto.model.focus.communities import Tree, membership, refined, renumbered
+from foto.model.focus.communities import Tree, group_means, refined, renumbered
 from foto.model.mixture import nearest_topic
 
 MOST_CELLS, CELL_TEXTS = 300, 8
-MOST_KINDS = 10
+MOST_KINDS = 7
 SURVIVAL = 0.35
 """A subject stays a topic while this share of its texts matches no aspect."""
 
@@ -30,14 +32,13 @@ def map_cells(base: np.ndarray, n_topics: int | None, rng: np.random.Generator) 
 
 def spread_within(base: np.ndarray, groups: np.ndarray) -> float:
     """The typical distance, along one axis, of a text from the centre of its group."""
-    members = membership(groups, groups.max() + 1)
-    centres = members.T @ base / members.sum(axis=0)[:, None]
-    return max(float(np.sqrt(((base - centres[groups]) ** 2).mean())), 0.05)
+    return max(float(np.sqrt(((base - group_means(base, groups)[groups]) ** 2).mean())), 0.05)
 
 
 def partition(
     graph: sparse.csr_array,
     vectors: np.ndarray,
+    words: sparse.csr_array,
     base: np.ndarray,
     cells: np.ndarray,
     tree: Tree,
@@ -64,9 +65,9 @@ def partition(
         fitting = np.flatnonzero(counts <= n_topics - kinds.sum())
         level = int(fitting[counts[fitting].argmax()]) + 1 if len(fitting) else 0
 
-    topics, aspects = np.full(len(base), -1), []
+    topics, aspects = np.full(len(base), -1), list[int]()
     if level and len(kept := surviving(level)):
-        subjects = refined(graph, tree.cut(level)[cells])
+        subjects = refined(graph, tree.cut(level)[cells], partial(_likeness, vectors, words))
         for subject in kept:
             if (members := free & (subjects == subject)).any():
                 topics[members] = len(aspects)
@@ -80,9 +81,7 @@ def partition(
 
     # What is left of a subject that an aspect took over joins its neighbours.
     topics = np.where(topics < 0, refined(graph, topics), topics)
-    members = membership(topics, len(aspects))
-    centres = members.T @ base / members.sum(axis=0)[:, None]
-    topics[topics < 0] = nearest_topic(base[topics < 0], centres)
+    topics[topics < 0] = nearest_topic(base[topics < 0], group_means(base, topics))
     while n_topics is not None and len(aspects) < n_topics:
         largest = int(np.bincount(topics).argmax())
         rows = np.flatnonzero(topics == largest)
@@ -90,6 +89,13 @@ def partition(
         topics[rows[half] if half.any() else rows[::2]] = len(aspects)
         aspects.append(aspects[largest])
     return Partition(topics, np.array(aspects))
+
+
+def _likeness(vectors: np.ndarray, words: sparse.csr_array, members: sparse.csr_array) -> np.ndarray:
+    """Texts by groups: the cosine to the group's mean, plus the group's share in the uses of the text's words."""
+    uses = (words.T @ members).toarray()
+    shares = uses / (uses.sum(axis=1, keepdims=True) + 1e-6)
+    return vectors @ normalize(members.T @ vectors).T + (words * words) @ shares
 
 
 def _count_kinds(

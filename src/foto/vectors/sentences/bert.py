@@ -59,7 +59,7 @@ def _forward(norm: Weights, layers: Weights, inputs: Array, length: int, heads: 
         return x @ weights[f"{name}.weight"] + weights[f"{name}.bias"][None]
 
     def layer_norm(weights: Weights, name: str, x: Array) -> Array:
-        x = jax.nn.standardize(x, epsilon=epsilon, algorithm="stable")
+        x = (x - x.mean(axis=1, keepdims=True)) * jax.lax.rsqrt(x.var(axis=1, keepdims=True) + epsilon)
         return x * weights[f"{name}.weight"][None] + weights[f"{name}.bias"][None]
 
     def layer(x: Array, weights: Weights) -> tuple[Array, None]:

@@ -48,7 +48,7 @@ class VectorCache:
         return hashlib.sha256(self.identity + text.encode()).digest()[:16]
 
     def get(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
-        found = {}
+        found: dict[str, np.ndarray] = {}
         with suppress(sqlite3.Error):
             self.database.execute("BEGIN")
             for text in texts:

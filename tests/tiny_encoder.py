@@ -1,0 +1,55 @@
+"""A one-layer BERT made on the spot. A word's vector is its theme's axis plus a little of its own."""
+
+import json
+import re
+
+import numpy as np
+from corpora import SYNONYMS, THEMES
+from safetensors.numpy import save_file
+
+from foto.vectors.sentences.calibration import PAIRS
+
+WIDTH, WINDOW = 64, 32
+OTHER_WORDS = "alpha bravo charlie shop order late denied volcano paypal refunds gift card c fail 2fa xylophone pending"
+
+
+def write_encoder(folder, seed=0):
+    rng = np.random.default_rng(seed)
+
+    def own(scale=1.0):
+        return rng.normal(0, scale / WIDTH**0.5, WIDTH)
+
+    vectors = {"[UNK]": own(0.01)} | {word: own() for word in OTHER_WORDS.split()}
+    for axis, words in zip(np.eye(WIDTH), THEMES, strict=False):
+        vectors |= {word: axis + own(0.7) for word in words.split()}
+    vectors |= {synonym: vectors[word] + own(0.3) for synonym, word in SYNONYMS.items()}
+    for word, sentence in PAIRS.items():
+        vectors[word] = own()
+        vectors[max(re.findall(r"[a-z]+", sentence.lower()), key=len)] = vectors[word] + own(0.4)
+
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {"type": "Lowercase"},
+        "pre_tokenizer": {"type": "Whitespace"},
+        "model": {"type": "WordLevel", "unk_token": "[UNK]", "vocab": {word: i for i, word in enumerate(vectors)}},
+    }
+    config = {"model_type": "bert", "hidden_act": "gelu", "num_hidden_layers": 1, "num_attention_heads": 2}
+    config |= {"layer_norm_eps": 1e-3, "max_position_embeddings": WINDOW}
+    weights = {
+        "embeddings.word_embeddings.weight": np.array(list(vectors.values())),
+        "embeddings.position_embeddings.weight": np.zeros((WINDOW, WIDTH)),
+        "embeddings.token_type_embeddings.weight": np.zeros((2, WIDTH)),
+    }
+    layer = "encoder.layer.0"
+    for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
+        weights |= {f"{name}.LayerNorm.weight": np.ones(WIDTH), f"{name}.LayerNorm.bias": np.zeros(WIDTH)}
+    attention = [f"attention.{name}" for name in ("self.query", "self.key", "self.value", "output.dense")]
+    for name in (*attention, "intermediate.dense", "output.dense"):
+        weights[f"{layer}.{name}.weight"] = rng.normal(0, 0.02, (WIDTH, WIDTH))
+        weights[f"{layer}.{name}.bias"] = np.zeros(WIDTH)
+
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    (folder / "config.json").write_text(json.dumps(config))
+    save_file({name: value.astype(np.float32) for name, value in weights.items()}, folder / "model.safetensors")
+    return folder
