@@ -22,7 +22,9 @@ TASKS = {
     ],
     "test": [["pytest"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
-    "lock": [["uv", "pip", "compile", "pyproject.toml", "--group", "dev", "--universal", "-q", "-o", LOCK]],
+    "lock": [
+        ["uv", "pip", "compile", "pyproject.toml", "--group", "dev", "--universal", "--no-header", "-q", "-o", LOCK]
+    ],
 }
 
 

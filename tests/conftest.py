@@ -57,7 +57,7 @@ def run(capsys):
 
 @pytest.fixture(scope="session")
 def example(tmp_path_factory):
-    """The bundled example, fitted by the command with the real encoder: the folder that holds `support.csv` and `analysis`."""
+    """A folder with the bundled example as `support.csv`, and its fit by the real encoder as `analysis`."""
     folder = tmp_path_factory.mktemp("example")
     aspects = ["--aspect", "refund=refund,money back", "--aspect", "password"]
     for arguments in (

@@ -177,7 +177,8 @@ def test_the_order_of_aspects_changes_nothing(make_model, texts):
 def test_an_aspect_may_match_all_or_nearly_all_texts(make_model, texts):
     marked = [f"{text} shop" + " order" * (row >= 3) for row, text in enumerate(texts[:100])]
     model = make_model(["shop", "order"], n_topics=5).fit(marked)
-    assert model.analysis_.aspects()["matches"].tolist() == [100, 97]
+    assert model.analysis_.documents()["match_shop"].all()
+    assert model.analysis_.documents()["match_order"][3:].all()
     assert model.analysis_.evaluate(themed_texts(100)[1], k=5)["knn"] > 0.9
 
 

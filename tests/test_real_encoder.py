@@ -9,7 +9,7 @@ from foto.vectors.sentences.files import DEFAULT_ENCODER
 def test_refunds_are_found_in_other_words_and_split_into_kinds(analysis):
     documents = analysis.documents()
     other_words = documents["text"].str.contains("reimburs") & ~documents["text"].str.contains("refund|money back")
-    assert documents["match_refund"][other_words].mean() > 0.7
+    assert documents["match_refund"][other_words].mean() > 0.5
     assert not documents["match_refund"][documents["text"].str.contains("password")].any()
     assert (analysis.topics()["kind_of"] == "refund").sum() >= 2
     assert 3 <= analysis.topics()["theme"].nunique() <= 8

@@ -44,6 +44,11 @@ def test_a_workbook_is_read(tmp_path):
     assert foto.read_table(tmp_path / "book.xlsx").to_numpy().tolist() == ROWS
 
 
+def test_a_cell_that_reads_text_is_not_taken_for_the_header(tmp_path):
+    (tmp_path / "sms.csv").write_text("channel,message\nmail,hello\ntext,late; text; again\n")
+    assert foto.read_table(tmp_path / "sms.csv")["channel"].tolist() == ["mail", "text"]
+
+
 def test_one_bare_column_keeps_its_commas(tmp_path):
     (tmp_path / "bare.csv").write_text("text\nlate, again\nfine\nbroken, twice, sadly\n")
     assert foto.read_table(tmp_path / "bare.csv")["text"].tolist() == ["late, again", "fine", "broken, twice, sadly"]

@@ -35,9 +35,9 @@ def write_encoder(folder, seed=0):
         "model": {"type": "WordLevel", "unk_token": "[UNK]", "vocab": {word: i for i, word in enumerate(vectors)}},
     }
     config = {"model_type": "bert", "hidden_act": "gelu", "num_hidden_layers": 1, "num_attention_heads": 2}
-    config |= {"layer_norm_eps": 1e-3, "max_position_embeddings": WINDOW}
+    config |= {"layer_norm_eps": 1.0, "max_position_embeddings": WINDOW}
     weights = {
-        "embeddings.word_embeddings.weight": np.array(list(vectors.values())),
+        "embeddings.word_embeddings.weight": 8 * np.array(list(vectors.values())),
         "embeddings.position_embeddings.weight": np.zeros((WINDOW, WIDTH)),
         "embeddings.token_type_embeddings.weight": np.zeros((2, WIDTH)),
     }

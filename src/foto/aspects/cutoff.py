@@ -7,7 +7,7 @@ LOOSE, TIGHT = 0.57, 0.77
 """Cohesion up to which an aspect is a word scattered over other subjects, and from which it is a subject of its own."""
 CAUTIOUS, GENEROUS = 0.9, 0.45
 """The level near which the cut-off is sought, for those two cases."""
-SMALL_CORPUS_MARGIN = 0.1
+SMALL_CORPUS_MARGIN = 0.04
 """Added to GENEROUS below 1,500 texts, and fading out by 10,000: a small corpus shows no parts within a subject."""
 REACH = 0.25
 LEAK = 0.1

@@ -14,7 +14,7 @@ from foto.vectors.neighbours import Features
 RIDGE = 2.0
 FEWEST_CORE = 10
 LEXICAL_WEIGHT = 0.3
-HIT_BONUS = 1.5
+HIT_BONUS = 1.0
 """In standard deviations of the score, before smoothing."""
 DOUBT_WEIGHT = 0.5
 LEAST_SMOOTHING, MOST_SMOOTHING, SMOOTHING_ROUNDS = 0.4, 0.85, 8

@@ -28,12 +28,12 @@ def _head(content: str, separator: str) -> list[Row]:
     return [(reader.line_num, cells) for cells in islice(filter(None, reader), HEADER_SEARCH)]
 
 
-def _evidence(content: str, separator: str, text: str | None) -> tuple[bool, int, int]:
-    """The right separator uncovers the text column's name, and gives many rows of one width."""
+def _evidence(content: str, separator: str, text: str | None) -> tuple[bool, bool, int, int]:
+    """The right separator gives all rows one width; or else uncovers the text column's name, and gives many."""
     head = _head(content, separator)
     widths = [len(cells) for _, cells in head if len(cells) > 1]
     width = max(widths, key=widths.count, default=1)
-    return named_header(head, text) is not None, widths.count(width), width
+    return widths.count(width) == len(head), named_header(head, text) is not None, widths.count(width), width
 
 
 def _rows(content: str, separator: str) -> list[Row]:

@@ -17,9 +17,14 @@ def plain_name(name: object) -> str:
 
 
 def named_header(rows: Sequence[Row], text: str | None) -> int | None:
-    """The first row that names the text column."""
-    wanted = plain_name(text or "text")
-    return next((i for i, (_, cells) in enumerate(rows[:HEADER_SEARCH]) if wanted in map(plain_name, cells)), None)
+    """The first row that names the text column, if all above it are titles: rows with fewer cells filled."""
+    widest = 0
+    for i, (_, cells) in enumerate(rows[:HEADER_SEARCH]):
+        filled = sum(bool(cell.strip()) for cell in cells)
+        if plain_name(text or "text") in map(plain_name, cells):
+            return i if widest < filled else None
+        widest = max(widest, filled)
+    return None
 
 
 def table_from_rows(rows: Sequence[Row], text: str | None) -> pd.DataFrame:

@@ -102,12 +102,14 @@ def focused_map(
     centre_weights = np.where(active >= 0.5, active - 0.49, 0) ** 2
     centre_weights /= centre_weights.sum(axis=1, keepdims=True)
     rivals = np.zeros((len(active), RIVALS), np.int32)
-    start = base.copy()
+    start, radius = base.copy(), 2 * np.linalg.norm(base.std(axis=0))
     for s, scores in enumerate(active):
         ranked, count = np.argsort(-scores, kind="stable"), int((scores >= 0.5).sum())
         rivals[s] = ranked[np.linspace(0.1 * count, min(2 * count, len(base) - 1), RIVALS).astype(int)]
         own = ranked[:count][active[:, ranked[:count]].argmax(axis=0) == s]
-        start[own] = _gathered(base[ranked[:count]], base[own], unit)
+        start[own] = _gathered(
+            base[ranked[:count]], base[own], unit, radius * (count / len(base)) ** (1 / base.shape[1])
+        )
 
     start = _joined_to_topics(start, topics, neighbours)
     focus = Focus(base.T, np.array(unit), topics, sizes, active, centre_weights, rivals)
@@ -120,11 +122,14 @@ def focused_map(
     return Focused(texts, _topic_positions(texts, topics), aspects)
 
 
-def _gathered(matches: np.ndarray, own: np.ndarray, unit: float) -> np.ndarray:
-    """Brings outlying matches to the rim of the main group, since descent cannot carry them through other topics."""
+def _gathered(matches: np.ndarray, own: np.ndarray, unit: float, room: float) -> np.ndarray:
+    """Brings outlying matches to the rim of the main group, since descent cannot carry them through other topics.
+
+    `room` is the radius that so many texts need, which bounds the rim of a scattered aspect.
+    """
     sample = matches[:: 1 + len(matches) // 500]
     centre = densest(sample[None], np.ones(len(sample)), unit)[0]
-    rim = 1.5 * np.median(np.linalg.norm(matches - centre, axis=1)) + unit
+    rim = min(1.5 * float(np.median(np.linalg.norm(matches - centre, axis=1))), room) + unit
     distances = np.linalg.norm(own - centre, axis=1, keepdims=True)
     return centre + (own - centre) * np.minimum(1, rim / (distances + 1e-9))
 

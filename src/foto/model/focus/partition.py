@@ -13,6 +13,7 @@ from foto.model.mixture import nearest_topic
 
 MOST_CELLS, CELL_TEXTS = 300, 8
 MOST_KINDS = 7
+REPEAT_COSINE = 0.7
 SURVIVAL = 0.35
 """A subject stays a topic while this share of its texts matches no aspect."""
 
@@ -58,8 +59,9 @@ def partition(
         groups = tree.cut(level)[cells]
         return np.flatnonzero(np.bincount(groups, free) >= SURVIVAL * np.bincount(groups))
 
-    level = tree.natural if n_topics is None else min(n_topics, len(tree.levels))
-    kinds = _count_kinds(sizes, owners, tree.cut(level)[cells], surviving(level), n_topics, tree.natural)
+    natural = _without_repeats(tree, cells, vectors)
+    level = natural if n_topics is None else min(n_topics, len(tree.levels))
+    kinds = _count_kinds(sizes, owners, tree.cut(level)[cells], surviving(level), n_topics, natural)
     if n_topics is not None:
         counts = np.array([len(surviving(k)) for k in range(1, len(tree.levels) + 1)])
         fitting = np.flatnonzero(counts <= n_topics - kinds.sum())
@@ -89,6 +91,18 @@ def partition(
         topics[rows[half] if half.any() else rows[::2]] = len(aspects)
         aspects.append(aspects[largest])
     return Partition(topics, np.array(aspects))
+
+
+def _without_repeats(tree: Tree, cells: np.ndarray, vectors: np.ndarray) -> int:
+    """The natural number of subjects, less those that only repeat another."""
+    for level in range(tree.natural, 1, -1):
+        centres = normalize(group_means(vectors, tree.cut(level)[cells]))
+        merged = np.zeros(level, int)
+        merged[tree.cut(level)] = tree.cut(level - 1)
+        first, second = centres[merged == np.bincount(merged).argmax()]
+        if first @ second < REPEAT_COSINE:
+            return level
+    return 1
 
 
 def _likeness(vectors: np.ndarray, words: sparse.csr_array, members: sparse.csr_array) -> np.ndarray:
