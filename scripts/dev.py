@@ -23,7 +23,21 @@ TASKS = {
     "test": [["pytest"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     "lock": [
-        ["uv", "pip", "compile", "pyproject.toml", "--group", "dev", "--universal", "--no-header", "-q", "-o", LOCK]
+        [
+            "uv",
+            "pip",
+            "compile",
+            "pyproject.toml",
+            "--group",
+            "dev",
+            "--universal",
+            "--no-header",
+            "--python-version",
+            "3.11",
+            "-q",
+            "-o",
+            LOCK,
+        ]
     ],
 }
 
