@@ -89,6 +89,7 @@ def test_evaluate_prints_the_papers_measures(run, example):
         ("fit blank.csv", "No usable text"),
         ("fit header.csv", "No usable text"),
         ("fit empty.csv", "it is empty"),
+        ("fit bare.csv", "If it is a text"),
         ("fit few.csv", "minimum is 5"),
         ("fit texts.csv --topics 0", "number of topics"),
         ("fit texts.csv --topics many", "'many'"),
@@ -119,6 +120,7 @@ def test_bad_input_gets_one_message_before_any_work(run, arguments, cause, tmp_p
     for name, texts in {"texts": themed_texts(50)[0], "blank": ["", " "] * 5, "few": ["a fee"], "header": []}.items():
         pd.DataFrame({"text": texts}).to_csv(f"{name}.csv", index=False)
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "bare.csv").write_text("late parcel\n" * 9)
     status, out, err = run(*arguments.split(), "--out", "result")
     assert (status, out, err.count("Error")) == (2, "", 1)
     assert cause in err

@@ -24,6 +24,15 @@ def test_rare_narrow_and_absent_aspects_do_not_swell(analysis):
     assert counts["my parcel never arrived"] >= 20
 
 
+def test_a_rare_aspect_is_not_thrown_by_a_few_more_texts(analysis):
+    grown = analysis.place(["I want a refund", "parcel late"], append=True).focus({"fraud": ["fraud", "scam"]})
+    assert grown.aspects()["matches"][0] <= 30
+
+
+def test_themes_stay_when_the_question_changes(analysis):
+    assert set(analysis.focus(["delivery"]).topics()["theme"]) == set(analysis.topics()["theme"])
+
+
 def test_search_finds_a_question_in_other_words(analysis):
     assert analysis.search("end my subscription", 5)["text"].str.contains("membership|subscription", case=False).all()
 

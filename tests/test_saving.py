@@ -1,6 +1,8 @@
 import json
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -32,6 +34,18 @@ def test_an_analysis_opens_as_it_was_saved(model, tmp_path):
         analysis.save(tmp_path / "deep" / "analysis")
         assert_equal_analyses(foto.load(tmp_path / "deep" / "analysis"), analysis)
     assert {path.suffix for path in tmp_path.rglob("*") if path.is_file()} == {".json", ".parquet", ".safetensors"}
+
+
+@pytest.mark.parametrize("name", ["focus", "foto", "wtm", "plsv"])
+def test_an_analysis_of_format_1_opens_whole(name):
+    analysis = foto.load(Path(__file__).with_name("saved") / name)
+    for table in ("documents", "topics", "aspects"):
+        expected = pd.read_parquet(Path(__file__).with_name("saved") / name / f"{table}.parquet")
+        got = getattr(analysis, table)()[expected.columns]
+        assert json.loads(got.to_json()) == json.loads(expected.to_json())
+    documents = analysis.documents()
+    vectors = {"vectors": np.eye(6)[[0]]} if name == "focus" else {}
+    assert analysis.place(documents["text"][:1], **vectors).documents()["topic"][0] == documents["topic"][0]
 
 
 def test_replacing_an_analysis_keeps_the_users_files_and_no_old_data(analysis, saved):

@@ -19,6 +19,8 @@ HIT_BONUS = 1.0
 DOUBT_WEIGHT = 0.5
 LEAST_SMOOTHING, MOST_SMOOTHING, SMOOTHING_ROUNDS = 0.4, 0.85, 8
 FEEDBACK_ROUNDS, FEEDBACK_WEIGHT = 2, 0.6
+AGREEMENT = 0.6
+"""The share of the evidence that the texts found beyond it must find again."""
 SOFTNESS = 0.15
 """The width of relevance's rise from 0 to 1, as a share of the span from the background to the core texts."""
 
@@ -67,30 +69,49 @@ class Learner:
     def learn(self, evidence: Evidence) -> Scorer:
         if not evidence.support.any():
             return self._absent(evidence)
-        verdicts = evidence.verdicts
-        core = max(int(verdicts.accepted.sum()), min(FEWEST_CORE, int((evidence.support > 0).sum())))
-        first = direction = self._direction(evidence.support, evidence.doubt)
+        first, bonus = self._direction(evidence.support, evidence.doubt), HIT_BONUS * _sign(evidence.verdicts)
+        tightness = self._sweep(self._smoothed(first, bonus, MOST_SMOOTHING), evidence).tightness()
+        for attempt in (tightness, tightness / 2):
+            scorer = self._with_feedback(first, bonus, attempt, evidence)
+            if not attempt or self._points_back(scorer.fitted_scores >= scorer.cutoff, evidence):
+                return scorer
+        return self._with_feedback(first, bonus, 0.0, evidence)
 
-        def scores_for(direction: np.ndarray, smoothing: float) -> np.ndarray:
-            scores = own = _project(self.features, direction) + HIT_BONUS * _sign(verdicts)
-            for _ in range(SMOOTHING_ROUNDS):
-                scores = (1 - smoothing) * own + smoothing * (self.graph @ scores)
-            return scores
-
+    def _with_feedback(self, first: np.ndarray, bonus: np.ndarray, tightness: float, evidence: Evidence) -> Scorer:
         # Neighbours are good witnesses for a subject of its own, and poor ones for a word that turns up anywhere.
-        tightness = Sweep(scores_for(first, MOST_SMOOTHING), self.graph, core).tightness()
         smoothing = LEAST_SMOOTHING + (MOST_SMOOTHING - LEAST_SMOOTHING) * tightness
-        scores = scores_for(first, smoothing)
-        for _ in range(FEEDBACK_ROUNDS):
-            cutoff = Sweep(scores, self.graph, core).cutoff(tightness, evidence.broader)
+        direction = first
+        for remaining in range(FEEDBACK_ROUNDS, -1, -1):
+            scores = self._smoothed(direction, bonus, smoothing)
+            sweep = self._sweep(scores, evidence)
+            cutoff = sweep.cutoff(tightness, evidence.broader)
             found = (scores >= cutoff) & (evidence.doubt == 0)
-            if found.any():
+            if remaining and found.any():
                 learned = self._direction(found.astype(np.float32), evidence.doubt)
                 direction = self._standardised((1 - FEEDBACK_WEIGHT) * first + FEEDBACK_WEIGHT * learned)
-                scores = scores_for(direction, smoothing)
-        sweep = Sweep(scores, self.graph, core)
-        cutoff = sweep.cutoff(tightness, evidence.broader)
         return Scorer(direction, scores, smoothing, HIT_BONUS, cutoff, SOFTNESS * sweep.span)
+
+    def _points_back(self, found: np.ndarray, evidence: Evidence) -> bool:
+        """Whether the texts found beyond the evidence would, on their own, find the evidence again.
+
+        If not, a rare aspect has slid into a large subject next to it, as "fraud" into the refunds.
+        """
+        beyond = found & (evidence.support == 0)
+        if beyond.sum() <= np.count_nonzero(evidence.support):
+            return True
+        scores = self._smoothed(self._direction(beyond.astype(np.float32), 0 * evidence.doubt), 0.0, MOST_SMOOTHING)
+        refound = np.argsort(-scores, kind="stable")[: found.sum()]
+        return bool(evidence.support[refound].sum() >= AGREEMENT * evidence.support.sum())
+
+    def _smoothed(self, direction: np.ndarray, bonus: np.ndarray | float, smoothing: float) -> np.ndarray:
+        scores = own = _project(self.features, direction) + bonus
+        for _ in range(SMOOTHING_ROUNDS):
+            scores = (1 - smoothing) * own + smoothing * (self.graph @ scores)
+        return scores
+
+    def _sweep(self, scores: np.ndarray, evidence: Evidence) -> Sweep:
+        core = max(int(evidence.verdicts.accepted.sum()), min(FEWEST_CORE, int((evidence.support > 0).sum())))
+        return Sweep(scores, self.graph, core)
 
     def _direction(self, support: np.ndarray, doubt: np.ndarray) -> np.ndarray:
         """The sum of three views of the supporting texts: their centroid, a ridge discriminant, and their words."""

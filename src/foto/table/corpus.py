@@ -62,6 +62,11 @@ def read_corpus(path: Path, text: str | None, usual: str | None = None) -> Corpu
     table = read_table(path, text or usual)
     if text is None and usual is not None and plain_name(usual) in map(plain_name, table.columns):
         text = usual
+    if text is None and len(table.columns) == 1 and plain_name(table.columns[0]) != "text":
+        raise InputError(
+            f"The first line of '{path}' is '{table.columns[0]}'. If that is the column's name, give it with --text. "
+            "If it is a text, put a line with the word text above it."
+        )
     corpus = as_corpus(table, text)
     return Corpus(corpus.table, corpus.text_column, (fingerprint(path),))
 

@@ -68,7 +68,7 @@ def answer(
     vocabulary = ground.vocabulary.with_keywords((word for a in aspects for word in a.keywords), ground.tokens)
     groups = Groups(ground.texts, np.bincount(distinct.of_row[distinct.of_row >= 0]), ground.tokens, vocabulary)
     kind_of = [aspects[order[s]].name if s >= 0 else None for s in wanted.aspects]
-    topics = describe_topics(ground, groups, labels, kind_of, earlier)
+    topics = describe_topics(ground, groups, labels, tree.cut(tree.natural)[base.cells], kind_of, earlier)
     by_id = np.argsort([topic.id for topic in topics]).tolist()
     state = {**to_state(ground, base), "positions": placed.texts}
     for s, (scorer, _) in enumerate(learned):

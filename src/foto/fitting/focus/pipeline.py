@@ -23,7 +23,8 @@ from foto.table.corpus import Corpus
 from foto.vectors.neighbours import Features, as_graph, neighbour_weights, neighbours_among, weighted_words
 from foto.vectors.sentences.calibration import related_cosine
 from foto.vectors.sentences.encoder import Encoder
-from foto.vectors.sentences.files import DEFAULT_ENCODER
+from foto.vectors.sentences.files import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from foto.words.language import detect_language
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary
 
@@ -44,7 +45,8 @@ def fit(
     source: Encoder | np.ndarray
     encoder: Encoder | None
     if vectors is None:
-        source = encoder = Encoder(encoder_name or DEFAULT_ENCODER)
+        english = (tokenizer.language or settings.language or detect_language(corpus.texts)) == "en"
+        source = encoder = Encoder(encoder_name or (DEFAULT_ENCODER if english else MULTILINGUAL_ENCODER))
     else:
         source, encoder = checked_vectors(vectors, corpus), Encoder(encoder_name) if encoder_name else None
         if encoder and (width := encoder.encode(["a"]).shape[1]) != source.shape[1]:

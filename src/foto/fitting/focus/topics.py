@@ -10,7 +10,7 @@ from foto.analysis.groups import Groups
 from foto.analysis.result import Result, Topic
 from foto.fitting.focus.ground import Ground
 from foto.fitting.focus.meaning import Distinct
-from foto.model.focus.communities import membership, renumbered
+from foto.model.focus.communities import group_means, membership, renumbered
 from foto.table.corpus import Corpus
 from foto.vectors.word_vectors import unit
 
@@ -23,10 +23,11 @@ def describe_topics(
     ground: Ground,
     groups: Groups,
     labels: np.ndarray,
+    subjects: np.ndarray,
     kind_of: Sequence[str | None],
     earlier: Result | None,
 ) -> list[Topic]:
-    """`labels` is each distinct text's topic. New topics are numbered from the largest down."""
+    """`labels` is each distinct text's topic, and `subjects` its group on the base map. Ids go by size."""
     members = [labels == z for z in range(len(kind_of))]
     known = _inherited(ground.distinct, labels, len(members), earlier) if earlier else {}
     sizes = np.bincount(labels, groups.copies, len(members))
@@ -35,7 +36,7 @@ def describe_topics(
     first_id = max(topic.id for topic in earlier.topics) + 1 if earlier else 0
     known |= {z: Topic(first_id + i, name, [], []) for i, (z, name) in enumerate(zip(new, names, strict=True))}
     themes, examples = (
-        _themes(ground, groups, labels),
+        _themes(ground, groups, labels, subjects),
         typical_rows(ground.corpus, ground.distinct, labels, len(members)),
     )
     return [
@@ -66,17 +67,16 @@ def _inherited(distinct: Distinct, labels: np.ndarray, n_topics: int, earlier: R
     return {int(now): earlier.topics[then] for now, then in np.argwhere(shared >= SAME_TOPIC * larger)}
 
 
-def _themes(ground: Ground, groups: Groups, labels: np.ndarray) -> dict[int, str]:
-    """k-means on the topics' mean vectors, each weighted by its size."""
+def _themes(ground: Ground, groups: Groups, labels: np.ndarray, subjects: np.ndarray) -> dict[int, str]:
+    """Each topic's theme. Themes are clusters of the base map's subjects, and so the same for every question."""
     from foto.model.clusters import cluster
 
-    used, leaves = np.unique(labels), renumbered(labels)
-    sizes, centres = np.bincount(leaves), unit(membership(leaves, len(used)).T @ ground.features.centred)
-    # A topic is blurred with its neighbours, or each small, sharp one would become a theme of its own.
+    sizes, centres = np.bincount(subjects), unit(group_means(ground.features.centred, subjects))
+    # A subject is blurred with its neighbours, or each small, sharp one would become a theme of its own.
     centres = unit(centres + np.maximum(centres @ centres.T, 0) * (sizes / sizes.mean()) @ centres)
-    count = min(round(1.2 * len(used) ** 0.5), MOST_THEMES, len(used))
+    count = min(round(1.5 * len(sizes) ** 0.5), MOST_THEMES, len(sizes))
     repeats = np.ceil(300 * sizes / sizes.sum()).astype(int)
     clusters = cluster(np.repeat(centres, repeats, axis=0), count, np.random.default_rng(0), starts=10)[1]
-    theme_of = renumbered(clusters[np.cumsum(repeats) - 1])
-    names = groups.names(theme_of[leaves] == theme for theme in range(theme_of.max() + 1))
-    return {int(z): names[theme] for z, theme in zip(used, theme_of, strict=True)}
+    theme_of_text = renumbered(clusters[np.cumsum(repeats) - 1])[subjects]
+    names = groups.names(theme_of_text == theme for theme in range(theme_of_text.max() + 1))
+    return {z: names[np.bincount(theme_of_text[labels == z]).argmax()] for z in np.unique(labels).tolist()}

@@ -5,6 +5,7 @@ from pathlib import Path
 from foto.errors import InputError
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = ("onnx/model.onnx", "model.onnx", "model.safetensors")
 """In order of preference: ONNX Runtime is the faster on a CPU."""
 DESCRIPTIONS = ["config.json", "tokenizer.json", "sentence_bert_config.json", "1_Pooling/config.json", "modules.json"]

@@ -90,7 +90,7 @@ def _compose(scene: Scene, colouring: Colouring, title: str, shown: Sequence[int
         axes = _panel(figure, 0.505, 0.475, "Relevance density")
         bar = _colour_bar(axes, draw_density(axes, scene), 0.38)
         bar.set_label("mean relevance nearby (the best matches are 1)", color=MUTED, labelpad=2)
-        _legend(axes, {"matching text": "#332288"})
+        _legend(axes, {"matching text": INK})
     return figure
 
 

@@ -74,7 +74,7 @@ def draw_density(axes: Axes, scene: Scene) -> ScalarMappable:
         _dots(axes, scene.points[~lit], "#777777", scene.dot_area * 0.5, alpha=0.22)
         _dots(axes, scene.points[lit], scale.to_rgba(density[lit]), scene.dot_area * 2.5, alpha=0.8)
     matching = result.matches[scene.rows][:, scene.aspects].any(axis=1)
-    _dots(axes, scene.points[matching], "#332288", scene.dot_area * 0.7, alpha=0.75)
+    _dots(axes, scene.points[matching], INK, scene.dot_area * 0.7, alpha=0.75)
     matches = result.topic_matches[:, scene.aspects]
     telling = (matches >= 0.08 * matches.sum(axis=0).clip(1)).any(axis=1) | (scene.matching_share >= 0.5)
     _annotate(axes, scene, [z for z in np.argsort(-matches.sum(axis=1), kind="stable") if telling[z]][:14], True)
