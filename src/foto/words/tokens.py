@@ -40,8 +40,9 @@ class Tokenizer:
             return True
         address = "@" in spelling or spelling.lower().startswith(("http", "www."))
         letters = sum(character.isalpha() for character in spelling)
-        too_short = len(spelling) == 1 and spelling.isascii()
-        return letters > 0 and not (address or too_short or self.is_stop_word(spelling))
+        # Japanese has no list of stop words, but writes its particles and endings in hiragana alone.
+        slight = (len(spelling) == 1 and spelling.isascii()) or all("ぁ" <= letter <= "ゖ" for letter in spelling)
+        return letters > 0 and not (address or slight or self.is_stop_word(spelling))
 
 
 class Tokens:
