@@ -12,7 +12,7 @@ from foto.model.focus.repulsion import repulsion_gradient
 from foto.model.mixture import topic_logits
 from foto.model.ranking import log_order_probability
 
-PULL, ORDER, MIXTURE, ANCHOR = 0.3, 10.0, 0.1, 0.1
+PULL, ORDER, MIXTURE, ANCHOR = 0.3, 10.0, 0.1, 0.3
 ROOM = 6.0
 """Within this squared distance neighbours hardly attract each other, so that groups do not shrink to dots."""
 SHARPNESS = 0.25
