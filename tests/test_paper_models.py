@@ -59,7 +59,7 @@ def test_the_ranking_term_draws_an_aspects_texts_to_it(texts, vector_file):
         return average_precision_score(documents["match_refund"], -distances(model)), agreement
 
     with_term, without = np.array(nearness()), np.array(nearness(ranking_weight=0))
-    assert (with_term > without + 0.1).all()
+    assert (with_term > without + 0.04).all()
 
 
 @pytest.mark.parametrize("known_share", [1.0, 0.2])

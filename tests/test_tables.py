@@ -26,7 +26,7 @@ def as_csv(**options):
         ("marked.CSV", as_csv(sep=";", lineterminator="\r\n").encode("utf-8-sig")),
         ("unicode.tsv", as_csv(sep="\t").encode("utf-16")),
         ("windows.csv", as_csv().encode("cp1252")),
-        ("titled.csv", ("Export, March\n\n" + as_csv() + ",\n\n").encode()),
+        ("titled.csv", ("Export for March,\n\n" + as_csv() + ",\n\n").encode()),
         ("records.jsonl", TABLE.to_json(orient="records", lines=True).encode()),
         ("table.parquet", TABLE.to_parquet()),
     ],

@@ -25,7 +25,7 @@ def write_encoder(folder, seed=0):
     vectors |= {synonym: vectors[word] + own(0.3) for synonym, word in SYNONYMS.items()}
     for word, sentence in PAIRS.items():
         vectors[word] = own()
-        vectors[max(re.findall(r"[a-z]+", sentence.lower()), key=len)] = vectors[word] + own(0.4)
+        vectors[max(re.findall(r"[a-z]+", sentence.lower()), key=len)] = vectors[word] + own(1.5)
 
     tokenizer = {
         "version": "1.0",
