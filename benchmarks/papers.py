@@ -9,6 +9,7 @@ import sys
 import time
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import jax
 import numpy as np
@@ -43,7 +44,8 @@ def fit(corpus: PaperCorpus, model: str, keywords: list[str], topics: int, seed:
     """The texts' positions, the keywords' positions, and the topics' weights for the corpus's vocabulary."""
     if model in ("FoTo", "WTM", "PLSV"):
         options = {"n_topics": topics, "pretokenized": True, "word_vectors": corpus.vector_file, "random_state": seed}
-        fitted = getattr(foto, model)(keywords, **options).fit(corpus.texts)
+        with patch("foto.model.paper.train.WTM_STEPS", 1):  # the same number of steps for all three
+            fitted = getattr(foto, model)(keywords, **options).fit(corpus.texts)
         weights = fitted.analysis_.word_distributions()[corpus.vocabulary.labels].to_numpy()
         return fitted.embedding_, fitted.analysis_.aspects()[["x", "y"]].to_numpy(), weights
     counts = sparse.vstack([corpus.counts, sparse.csr_array([pseudo_document(corpus, word) for word in keywords])])

@@ -22,6 +22,8 @@ from foto.progress import Progress, silent
 # Adam moves every number at about the same pace. These have further to go than the rest.
 PACES = {"vectors": 5.0, "map_norm": 2.0}
 REPORT_EVERY = 20
+WTM_STEPS = 2
+"""WTM's network from position to topic vector has no good start, so by default it trains this much longer."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ def train(
 ) -> Trained:
     n_texts, n_aspects = data.counts.shape[0], data.aspect_counts.shape[0]
     size, steps = recipe.size(n_texts), recipe.steps(n_texts)
+    if kind == "wtm" and recipe.epochs is None:
+        steps *= WTM_STEPS
     progress("Fitting the map", 0, steps)
     start_rng, batch_rng = np.random.default_rng(seed).spawn(2)
     batches = draw_batches(data, recipe, n_topics, dims, batch_rng)
