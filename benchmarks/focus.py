@@ -1,32 +1,40 @@
 """Measures FocusMap against the labelled corpora and prints its tables as Markdown."""
 
-import argparse
-import tomllib
 from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
-import jax
 import numpy as np
 import pandas as pd
+from labelled import (
+    ASPECTS,
+    HEADLINE,
+    aspect_figures,
+    corpus,
+    headline,
+    knn,
+    named,
+    nmi,
+    plain_fit,
+    positions,
+    run_parts,
+)
 from markdown_table import markdown
-from sklearn.metrics import average_precision_score, f1_score, normalized_mutual_info_score
+from sklearn.metrics import average_precision_score, normalized_mutual_info_score
 
 import foto
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER
 from foto.views.evaluation.measures import knn_accuracy
+from foto.words.split import readable
 
-ASPECTS = tomllib.loads(Path(__file__).with_name("aspects.toml").read_text("utf-8"))
-HEADLINE = ["banking77", "stackoverflow", "searchsnippets", "nhs_survey"]
-SAMPLES = {"agnews": 4000, "huffpost": 8000, "yahoo_titles": 10_000}
 PER_MAP = 4
 
-# What to switch off. The first two change the map without aspects, and so need a new fit.
+# What to switch off. The first three change the map without aspects, and so need a new fit.
 ABLATIONS = {
     "shared words in the neighbours": {"foto.vectors.neighbours.LEXICAL_WEIGHT": 0},
     "room between neighbours": {"foto.model.focus.objective.ROOM": 1e-6},
+    "Eq. 2's mixture term": {"foto.model.focus.objective.MIXTURE": 0},
     "smoothing over the graph": {"foto.aspects.relevance.SMOOTHING_ROUNDS": 0},
     "feedback": {"foto.aspects.relevance.FEEDBACK_ROUNDS": 0},
     "the keyword's bonus": {"foto.aspects.relevance.HIT_BONUS": 0},
@@ -34,51 +42,8 @@ ABLATIONS = {
     "tightness (every aspect taken as tight)": {"foto.aspects.cutoff.LOOSE": -2, "foto.aspects.cutoff.TIGHT": -1},
     "Eq. 3's order": {"foto.model.focus.objective.ORDER": 0},
     "the pull": {"foto.model.focus.objective.PULL": 0},
-    "Eq. 2's mixture term": {"foto.model.focus.objective.MIXTURE": 0},
     "the anchor": {"foto.model.focus.objective.ANCHOR": 0},
 }
-
-
-@cache
-def corpus(name: str, data: Path) -> pd.DataFrame:
-    table = pd.read_csv(data / f"{name}.csv.gz", keep_default_na=False)[["text", "label"]]
-    return table.sample(SAMPLES[name], random_state=0) if name in SAMPLES else table
-
-
-def named(aspects: list[dict]) -> dict[str, list[str]]:
-    return {aspect["keywords"][0]: aspect["keywords"] for aspect in aspects}
-
-
-def headline(name: str) -> list[dict]:
-    return [aspect for aspect in ASPECTS[name] if aspect.get("headline")]
-
-
-def positions(table: pd.DataFrame) -> np.ndarray:
-    return table[["x", "y"]].to_numpy(float)
-
-
-def knn(documents: pd.DataFrame) -> float:
-    return knn_accuracy(positions(documents), pd.factorize(documents["label"], sort=True)[0], 50)
-
-
-def nmi(documents: pd.DataFrame) -> float:
-    return normalized_mutual_info_score(documents["label"], documents["topic"].fillna(-1))
-
-
-def aspect_figures(analysis: foto.Analysis, aspects: list[dict]) -> pd.DataFrame:
-    documents, anchors, rows = analysis.documents(), positions(analysis.aspects()), []
-    for name, aspect, anchor in zip(named(aspects), aspects, anchors, strict=True):
-        truth = documents["label"].isin(aspect["labels"])
-        distance = np.nan_to_num(np.linalg.norm(positions(documents) - anchor, axis=1), nan=1e30)
-        rows.append(
-            {
-                "map_ap": average_precision_score(truth, -distance),
-                "score_ap": average_precision_score(truth, documents[f"relevance_{name}"]),
-                "match_f1": f1_score(truth, documents[f"match_{name}"]),
-                "keyword_f1": f1_score(truth, documents[f"why_{name}"].str.startswith("holds", na=False)),
-            }
-        )
-    return pd.DataFrame(rows)
 
 
 def moved(before: pd.DataFrame, after: pd.DataFrame) -> float:
@@ -93,7 +58,7 @@ def all_aspects(data: Path) -> None:
     encoder, parts = Encoder(DEFAULT_ENCODER), []
     for name, aspects in ASPECTS.items():
         table = corpus(name, data)
-        first, vectors = foto.FocusMap().fit(table).analysis_, encoder.encode(table["text"].str.strip().tolist())
+        first, vectors = plain_fit(name, data), encoder.encode([readable(text.strip()) for text in table["text"]])
         before, n_maps = first.documents(), -(-len(aspects) // PER_MAP)
         for group in (aspects[start::n_maps] for start in range(n_maps)):
             analysis = first.focus(named(group))
@@ -124,9 +89,8 @@ def ablation(data: Path) -> None:
         with ExitStack() as stack:
             for target, value in values.items():
                 stack.enter_context(patch(target, value))
-            jax.clear_caches()
             for name in HEADLINE:
-                first = fit(name) if number in (1, 2) else plain[name]
+                first = fit(name) if number in (1, 2, 3) else plain[name]
                 analysis = first.focus(named(headline(name)))
                 documents = analysis.documents()
                 figures = aspect_figures(analysis, headline(name)).drop(columns="keyword_f1").mean()
@@ -158,16 +122,5 @@ def promises(data: Path) -> None:
     print(f"'reimbursement', which none of {len(sample):,} questions holds: {len(found)} matches, {right:.0%} right.")
 
 
-def main() -> None:
-    parts = {"aspects": all_aspects, "ablation": ablation, "promises": promises}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name, measure in parts.items():
-        if options.only in (None, name):
-            measure(options.data)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, {"aspects": all_aspects, "ablation": ablation, "promises": promises})

@@ -18,7 +18,7 @@ TASKS = {
     "example": [
         ["foto", "example", "--out", "out/support.csv"],
         ["foto", "fit", "out/support.csv", *ASPECTS, "--out", "out/support"],
-        ["foto", "plot", "out/support", "--out", "out/support.png"],
+        ["foto", "plot", "out/support", "--out", "out/support.html", "--columns", "date,channel"],
     ],
     "test": [["pytest"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],

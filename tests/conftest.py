@@ -1,4 +1,10 @@
-import jax
+import os
+import shutil
+
+# Compiling is most of the tests' time, and their programs are too small to gain from being optimised, or from threads.
+os.environ.update(JAX_NUMPY_RANK_PROMOTION="raise", JAX_DISABLE_MOST_OPTIMIZATIONS="1")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
 import pytest
 from corpora import QUICK, themed_texts
 from tiny_encoder import write_encoder
@@ -6,7 +12,14 @@ from tiny_encoder import write_encoder
 import foto
 from foto.cli import main
 
-jax.config.update("jax_numpy_rank_promotion", "raise")
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a model or a browser run in one process, which then compiles or starts it once."""
+    for item in items:
+        model = getattr(item, "callspec", None) and item.callspec.params.get("make_model")
+        if group := model or ("browser" in item.fixturenames and "browser") or ("paper" in item.path.name and "FoTo"):
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -72,3 +85,42 @@ def example(tmp_path_factory):
 @pytest.fixture(scope="session")
 def analysis(example):
     return foto.load(example / "analysis")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        pytest.skip("The viewer's tests need Chromium on the PATH, or its path in $CHROMIUM.")
+    with sync_playwright() as playwright:
+        options = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=program, args=options)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address, and fails the test on any error in its script or any dialog that it raises."""
+    faults, pages = [], []
+
+    def open_page(address, script="", ready=".label", **options):
+        pages.append(
+            page := browser.new_page(
+                **{"viewport": {"width": 1280, "height": 760}, "reduced_motion": "reduce", **options}
+            )
+        )
+        page.requested = []
+        page.on("request", lambda request: page.requested.append(request.url))
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.add_init_script(script)
+        page.goto(address if isinstance(address, str) else address.as_uri())
+        page.wait_for_selector(ready)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not faults

@@ -65,9 +65,10 @@ def test_a_text_longer_than_the_window_is_read_to_its_end(encoder, cache):
 
 def test_an_analysis_refuses_an_encoder_that_has_changed(tmp_path, texts):
     model = foto.FocusMap(encoder=write_encoder(tmp_path)).fit(texts)
+    model.analysis_.save(tmp_path / "saved")
     write_encoder(tmp_path, seed=1)
     with pytest.raises(foto.InputError, match="has changed"):
-        model.transform(["refund"])
+        foto.load(tmp_path / "saved").place(["refund"])
 
 
 @pytest.fixture
@@ -94,3 +95,19 @@ def test_without_network_or_encoder_the_message_says_what_to_do(example, without
     assert done.returncode == 2
     assert len(done.stderr.splitlines()) == 1
     assert "--encoder FOLDER" in done.stderr
+
+
+def test_the_cache_command_shows_its_size_and_clears_only_its_own(encoder, cache, run, encoded):
+    Encoder(str(encoder)).encode(TEXTS)
+    (cache / "mine.txt").write_text("mine")
+    assert "MB" in run("cache")[1]
+    assert run("cache", "--clear")[0] == 0
+    assert [file.name for file in cache.iterdir()] == ["mine.txt"]
+
+
+def test_no_dependency_keeps_a_telemetry_identity(encoder, tmp_path):
+    plain = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name and name != "CI"}
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "FOTO_CACHE"], str(tmp_path))
+    code = f"from foto.vectors.sentences.encoder import Encoder; Encoder({str(encoder)!r}).encode(['refund'])"
+    subprocess.run([sys.executable, "-c", code], env=plain | homes, check=True)
+    assert [file.name for file in tmp_path.rglob("*")] == ["vectors.sqlite"]

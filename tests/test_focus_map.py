@@ -1,7 +1,5 @@
 """What FocusMap promises beyond the other models, with the tiny encoder."""
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +7,6 @@ from corpora import assert_same_answers, map_width, positions, themed_texts
 from sklearn.metrics import adjusted_rand_score, average_precision_score
 
 import foto
-from foto.model.focus.repulsion import repulsion_gradient
 
 TEXTS, THEME = themed_texts(600)
 MONEY = THEME == 0
@@ -180,14 +177,3 @@ def test_any_small_corpus_gives_each_text_a_topic_and_each_topic_a_text(encoder,
     assert analysis.topics()["size"].all()
     assert analysis.topics()["name"].is_unique
     assert n_topics in ("auto", len(analysis.topics())) or len(analysis.topics()) == len(set(texts))
-
-
-@pytest.mark.parametrize("dims", [2, 3])
-def test_the_grids_repulsion_is_that_of_all_pairs(dims):
-    points = np.random.default_rng(0).normal(0, 1.5, (dims, 400)).astype(np.float32)
-
-    def exact(points):
-        return 400 * jnp.log((1 / (1 + ((points[:, :, None] - points[:, None]) ** 2).sum(axis=0))).sum())
-
-    expected = jax.grad(exact)(points)
-    assert np.linalg.norm(jax.jit(repulsion_gradient)(points) - expected) < 0.1 * np.linalg.norm(expected)

@@ -70,6 +70,7 @@ def test_copies_of_one_text_make_one_topic(make_model, n_topics, tmp_path):
     assert model.analysis_.aspects()["matches"][0] == 60
     model.analysis_.plot(tmp_path / "map.png")
     assert (tmp_path / "map.png").stat().st_size > 10_000
+    assert "60 texts" in model.analysis_.plot(tmp_path / "map.html")
 
 
 def test_copies_among_others_share_everything_and_spoil_nothing(make_model, texts):
@@ -189,16 +190,6 @@ def test_texts_land_alike_together_singly_and_in_the_fit(model, texts):
     assert_same_answers(together, model.analysis_.documents()[:50], map_width(model))
 
 
-def test_a_saved_analysis_places_alike_in_a_new_process(model, tmp_path):
-    new = themed_texts(20, seed=5)[0]
-    model.analysis_.save(tmp_path / "saved")
-    pd.DataFrame({"text": new}).to_csv(tmp_path / "new.csv", index=False)
-    command = [sys.executable, "-m", "foto", "place", "saved", "new.csv", "--out", "placed"]
-    subprocess.run(command, cwd=tmp_path, check=True)
-    there, here = foto.load(tmp_path / "placed"), model.analysis_.place(new)
-    assert_same_answers(there.documents(), here.documents(), map_width(model))
-
-
 def test_a_topic_has_one_id_everywhere(make_model, texts):
     unequal = [text for row, text in enumerate(texts) if row // 5 < 12 * (row % 5 + 1)]
     model = make_model(n_topics=5).fit(unequal)
@@ -228,13 +219,20 @@ def test_five_themes_give_five_distinct_topics(make_model, n_topics):
     assert [sum(words <= set(theme.split()) for words in found) for theme in THEMES] == [1] * 5
 
 
-def test_the_same_seed_gives_the_same_output_in_two_processes(model, texts, tmp_path):
-    pd.DataFrame({"text": texts}).to_csv(tmp_path / "texts.csv", index=False)
-    name = model.analysis_._result.model
-    options = ["--model", name, *(["--encoder", model.encoder] if name == "focus" else ["--epochs", "50"])]
-    command = [sys.executable, "-m", "foto", "fit", "texts.csv", "--aspect", "refund", *options, "-q", "--out"]
-    processes = [subprocess.Popen([*command, out], cwd=tmp_path) for out in "ab"]
-    assert [process.wait() for process in processes] == [0, 0]
-    first, second = foto.load(tmp_path / "a"), foto.load(tmp_path / "b")
-    pd.testing.assert_frame_equal(first.documents(), second.documents(), check_exact=True)
-    pd.testing.assert_frame_equal(first.topics(), second.topics(), check_exact=True)
+def test_another_process_fits_the_same_and_places_the_same(model, texts, tmp_path):
+    new, name = themed_texts(20, seed=5)[0], model.analysis_._result.model
+    for file, content in (("texts.csv", texts), ("new.csv", new)):
+        pd.DataFrame({"text": content}).to_csv(tmp_path / file, index=False)
+    model.analysis_.save(tmp_path / "saved")
+    options = ["--encoder", model.encoder] if name == "focus" else ["--epochs", str(model.epochs)]
+    options += ["--model", name, "--aspect", "money=refund,invoice", "--aspect", "shipping=parcel", "--topics", "5"]
+    for command in (
+        ["fit", "texts.csv", *options, "--out", "fitted"],
+        ["place", "saved", "new.csv", "--out", "placed"],
+    ):
+        subprocess.run([sys.executable, "-m", "foto", *command, "-q"], cwd=tmp_path, check=True)
+
+    fitted, placed = foto.load(tmp_path / "fitted"), foto.load(tmp_path / "placed")
+    pd.testing.assert_frame_equal(fitted.documents(), model.analysis_.documents(), check_exact=True)
+    pd.testing.assert_frame_equal(fitted.topics(), model.analysis_.topics(), check_exact=True)
+    assert_same_answers(placed.documents(), model.analysis_.place(new).documents(), map_width(model))

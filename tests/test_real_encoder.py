@@ -1,7 +1,10 @@
 """The default encoder, downloaded on first use, on the bundled example."""
 
 import numpy as np
+from sklearn.metrics import f1_score
 
+import foto
+from foto import devices
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER
 
@@ -37,7 +40,21 @@ def test_search_finds_a_question_in_other_words(analysis):
     assert analysis.search("end my subscription", 5)["text"].str.contains("membership|subscription", case=False).all()
 
 
-def test_the_same_model_gives_the_same_vectors_from_onnx_and_from_safetensors():
-    texts = ["Where is my refund?", "The app crashes whenever I open the basket, ever since the update last week."]
-    onnx, jax = (Encoder(name).encode(texts) for name in (DEFAULT_ENCODER, "sentence-transformers/all-MiniLM-L6-v2"))
-    np.testing.assert_allclose(onnx, jax, atol=1e-3)
+def test_eight_bits_and_jax_give_the_published_networks_vectors(analysis):
+    texts = [f"{text} Thanks." for text in analysis.documents()["text"][:20]]
+    published, own = Encoder("Xenova/all-MiniLM-L6-v2").encode(texts).astype(float), Encoder(DEFAULT_ENCODER)
+    assert (own.encode(texts) * published).sum(axis=1).min() > 0.98
+    with devices.using("jax"):
+        np.testing.assert_allclose(own.encode(texts[:2]), published[:2], atol=1e-3)
+
+
+def test_a_texts_vector_does_not_depend_on_its_batch():
+    encoder, texts = Encoder(DEFAULT_ENCODER), [f"{word} is late" for word in ("it", "refund", "zinc", "mail", "tea")]
+    np.testing.assert_allclose(encoder._encode(texts), [encoder._encode([text])[0] for text in texts], atol=1e-6)
+
+
+def test_the_fast_setting_finds_much_the_same(analysis):
+    table = foto.load_example()
+    fast = foto.FocusMap({"refund": ["refund", "money back"]}, fast=True).fit(table).analysis_
+    assert f1_score(analysis.documents()["match_refund"], fast.documents()["match_refund"]) > 0.7
+    assert fast.place(["Where is the refund for my order?"]).documents()["match_refund"].all()

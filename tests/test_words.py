@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 import foto
-from foto.words.language import detect_language
+from foto.words.detection import detect_language
 from foto.words.tokens import Tokenizer, Tokens
 from foto.words.vocabulary import build_vocabulary
 
@@ -54,5 +54,5 @@ def test_links_mentions_and_markup_are_no_terms():
         ("zh", "我的退款到现在还没有到账，客服也不回复。"),
     ],
 )
-def test_the_language_is_detected(language, text):
+def test_one_sentence_shows_its_language(language, text):
     assert detect_language([text] * 5) == language

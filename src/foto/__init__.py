@@ -8,12 +8,25 @@ from foto.errors import InputError
 if TYPE_CHECKING:
     from foto.api.analysis import Analysis, load
     from foto.api.estimators import PLSV, WTM, FocusMap, FoTo
+    from foto.aspects.codebook import read_codebook
     from foto.aspects.definition import Aspect
     from foto.example import load_example
     from foto.table.read import read_table
 
 __version__ = "0.1.0"
-__all__ = ["PLSV", "WTM", "Analysis", "Aspect", "FoTo", "FocusMap", "InputError", "load", "load_example", "read_table"]
+__all__ = [
+    "PLSV",
+    "WTM",
+    "Analysis",
+    "Aspect",
+    "FoTo",
+    "FocusMap",
+    "InputError",
+    "load",
+    "load_example",
+    "read_codebook",
+    "read_table",
+]
 
 # Imported on first use, so that the command starts at once.
 _HOMES = {
@@ -25,6 +38,7 @@ _HOMES = {
     "PLSV": "foto.api.estimators",
     "Aspect": "foto.aspects.definition",
     "load_example": "foto.example",
+    "read_codebook": "foto.aspects.codebook",
     "read_table": "foto.table.read",
 }
 

@@ -1,11 +1,18 @@
 """The one error that a user can mend, and helpers for wording it."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """Bad input or usage. The message names the cause and, where there is one, the remedy."""
+
+
+def describe(error: Exception) -> str:
+    if not isinstance(error, OSError) or not error.errno:
+        return str(error)
+    return os.strerror(error.errno) + (f": '{error.filename}'" if error.filename else "")
 
 
 def quoted(names: Iterable[object], limit: int = 20) -> str:
@@ -18,7 +25,7 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     choices = [str(choice) for choice in known]
     if not choices:
         return InputError(f"There is no {kind} '{name}', nor any other.")
-    close = get_close_matches(str(name), choices, n=1)
+    close = get_close_matches(str(name), choices, n=1) if isinstance(name, str) else []
     hint = f" Did you mean '{close[0]}'?" if close else ""
     return InputError(f"There is no {kind} '{name}'.{hint} Choose from {quoted(choices)}.")
 

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from foto.errors import InputError
 
+VECTORS, LOCKS = "vectors.sqlite", "locks"
+"""What the cache folder holds."""
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -53,3 +56,8 @@ def cache_folder() -> Path:
     folder = Path(os.environ.get("FOTO_CACHE") or user_cache_path("foto-topics"))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def cached_files() -> list[Path]:
+    """By foto's own names, since $FOTO_CACHE may be a folder that holds other things too."""
+    return [file for name in (VECTORS, f"{VECTORS}-journal") if (file := cache_folder() / name).is_file()]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -15,7 +15,9 @@ PHRASE_SHARE = 0.6
 
 def top_terms(weights: np.ndarray, vocabulary: Vocabulary, count: int = WORDS) -> list[int]:
     """The heaviest terms, without the words that a phrase among them stands for."""
-    ranked = np.argsort(-weights, kind="stable")[: 4 * count].tolist()
+    least = np.partition(weights, -4 * count)[-4 * count] if len(weights) > 4 * count else -np.inf
+    heavy = np.flatnonzero(weights >= least)
+    ranked = heavy[np.argsort(-weights[heavy], kind="stable")[: 4 * count]].tolist()
     in_phrase: dict[str, float] = defaultdict(lambda: -np.inf)
     for i in ranked:
         for key in vocabulary.terms[i] if len(vocabulary.terms[i]) > 1 else ():
@@ -41,13 +43,14 @@ def without_shared_words(ranking: Sequence[int], vocabulary: Vocabulary) -> list
     return labels
 
 
-def distinct_names(candidates: Sequence[Sequence[str]], taken: Iterable[str] = ()) -> list[str]:
+def distinct_names(candidates: Iterable[Iterable[str]], taken: Iterable[str] = ()) -> list[str]:
     """A name from each list of terms: its first few, or a later one in place of the last where that name is in use."""
     used = {frozenset(name.split(", ")) for name in taken}
     names = []
-    for labels in candidates:
-        options = [[*labels[:NAME_TERMS]], *([*labels[: NAME_TERMS - 1], other] for other in labels[NAME_TERMS:])]
-        options += [[*labels[:NAME_TERMS], f"part {n}"] for n in range(2, len(used) + 3)]
+    for labels in map(iter, candidates):
+        first = list(islice(labels, NAME_TERMS))
+        numbered = ([*first, f"part {n}"] for n in range(2, len(used) + 3))
+        options = chain([first], ([*first[:-1], other] for other in labels), numbered)
         parts = next(option for option in options if option and frozenset(option) not in used)
         used.add(frozenset(parts))
         names.append(", ".join(parts))

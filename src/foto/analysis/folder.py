@@ -3,28 +3,32 @@
 `analysis.json` names a data folder beside it. A save writes a new data folder and then replaces that one file.
 """
 
+import hashlib
 import json
 import os
 import re
 import secrets
-import shutil
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from foto.errors import InputError
-from foto.files import flush, replacing
+from foto.files import LOCKS, cache_folder, flush
 
 MANIFEST = "analysis.json"
 FORMAT, VERSION = "foto-analysis", 1
+DATA_NAME = re.compile(r"data-[0-9a-f]{12}")
+DATA_FILES = "table.parquet", "result.json", "result.safetensors", "state.safetensors"
+Content = TypeVar("Content")
 
 
 def check_target(path: Path) -> None:
     """Raises unless an analysis may be saved here. Cheap, so that it can run before a fit."""
     if path.exists() and not path.is_dir():
         raise InputError(f"'{path}' is a file; an analysis is saved as a folder. Choose another name.")
-    if path.is_dir() and any(path.iterdir()):
+    if path.is_dir() and not all(map(_is_data_folder, path.iterdir())):
         try:
             _manifest(path)
         except InputError as error:
@@ -34,48 +38,87 @@ def check_target(path: Path) -> None:
         raise InputError(f"Cannot save to '{path}': '{existing}' is not a folder that you can write to.")
 
 
-def write_folder(path: Path, write: Callable[[Path], None]) -> None:
-    """Calls `write` with an empty data folder, then publishes what it wrote."""
-    check_target(path)
-    name = f"data-{secrets.token_hex(6)}"
-    previous = _manifest(path) if (path / MANIFEST).exists() else None
-    # A first save is built beside its place, so that an interrupted one leaves no half-made folder there.
-    root = path if path.is_dir() else path.with_name(f".foto-{name}")
-    (root / name).mkdir(parents=True)
+def write_folder(path: Path, write: Callable[[Path], None], over: str | None) -> str:
+    """Calls `write` with an empty data folder, then publishes what it wrote, and returns that folder's name."""
+    path, name = path.resolve(), f"data-{secrets.token_hex(6)}"
+    with _one_writer(path):
+        check_target(path)
+        previous = _manifest(path)["data"] if (path / MANIFEST).exists() else None
+        if over and previous and previous != over:
+            raise InputError(
+                f"Another command has changed '{path.name}' since it was opened here, so it is not overwritten."
+            )
+        # A first save is built beside its place, so that an interrupted one leaves no half-made folder there.
+        root = path if path.is_dir() else path.with_name(f".foto-new-{path.name}")
+        try:
+            (root / name).mkdir(parents=True)
+            write(root / name)
+            files = sorted((root / name).iterdir())
+            for file in files:
+                flush(file)
+            sizes = {file.name: file.stat().st_size for file in files}
+            (root / name / MANIFEST).write_text(
+                json.dumps({"format": FORMAT, "version": VERSION, "data": name, "files": sizes})
+            )
+            flush(root / name / MANIFEST)
+            (root / name / MANIFEST).replace(root / MANIFEST)
+            if root != path:
+                root.rename(path)
+        finally:
+            _remove_unused(root if root.exists() else path, path)
+    return name
+
+
+def _one_writer(path: Path) -> AbstractContextManager:
+    """A lock that the system frees when its process dies. Without a cache folder, saves are still whole."""
+    from filelock import FileLock
+
     try:
-        write(root / name)
-        files = sorted((root / name).iterdir())
-        for file in files:
-            flush(file)
-        sizes = {file.name: file.stat().st_size for file in files}
-        with replacing(root / MANIFEST) as scratch:
-            scratch.write_text(json.dumps({"format": FORMAT, "version": VERSION, "data": name, "files": sizes}))
-        if root != path:
-            root.rename(path)
-    except BaseException:
-        if root != path:
-            shutil.rmtree(root, ignore_errors=True)
-        elif not (path / MANIFEST).exists() or _manifest(path)["data"] != name:
-            shutil.rmtree(root / name, ignore_errors=True)
-        raise
-    if previous:
-        # Only what the old manifest lists goes: anything else in the folder is the user's.
-        for file_name in previous["files"]:
-            (path / previous["data"] / file_name).unlink(missing_ok=True)
+        (locks := cache_folder() / LOCKS).mkdir(exist_ok=True)
+    except OSError:
+        return nullcontext()
+    return FileLock(locks / hashlib.sha256(bytes(path)).hexdigest()[:2])
+
+
+def _remove_unused(root: Path, path: Path) -> None:
+    """Earlier and interrupted saves. Only files with foto's own names go: anything else is the user's."""
+    used = _manifest(path)["data"] if root == path and (path / MANIFEST).exists() else None
+    for folder in filter(_is_data_folder, root.iterdir() if root.is_dir() else []):
         with suppress(OSError):
-            (path / previous["data"]).rmdir()
+            for name in (*DATA_FILES, MANIFEST) if folder.name != used else ():
+                (folder / name).unlink(missing_ok=True)
+            folder.rmdir()
+    if root != path:
+        with suppress(OSError):
+            (root / MANIFEST).unlink(missing_ok=True)
+            root.rmdir()
 
 
-def data_folder(path: Path) -> Path:
-    """The folder with the analysis's files, after a check that all of them are whole."""
+def _is_data_folder(path: Path) -> bool:
+    return bool(DATA_NAME.fullmatch(path.name)) and path.is_dir() and not path.is_symlink()
+
+
+def free_path(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}-{number}") if number > 1 else path for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def read_folder(path: Path, read: Callable[[Path], Content]) -> Content:
+    """Calls `read` with the data folder, after a check that all its files are whole."""
     if not path.exists():
         raise InputError(f"There is no analysis '{path}'. Make one with foto fit.")
-    manifest = _manifest(path)
-    for name, size in manifest["files"].items():
-        file = path / manifest["data"] / name
-        if not file.is_file() or file.stat().st_size != size:
-            raise InputError(f"'{file}' is missing, cut short or changed, so the analysis cannot be opened.")
-    return path / manifest["data"]
+    while True:
+        manifest = _manifest(path)
+        try:
+            for name, size in manifest["files"].items():
+                file = path / manifest["data"] / name
+                if not file.is_file() or file.stat().st_size != size:
+                    raise InputError(f"'{file}' is missing, cut short or changed, so the analysis cannot be opened.")
+            return read(path / manifest["data"])
+        except (InputError, OSError):
+            # A save in the meantime takes the old files away.
+            if _manifest(path) == manifest:
+                raise
 
 
 def _manifest(path: Path) -> dict[str, Any]:
@@ -94,7 +137,7 @@ def _manifest(path: Path) -> dict[str, Any]:
             )
         # Names from a file that someone sent must not lead out of the folder.
         plain = all(re.fullmatch(r"\w+\.\w+", name) for name in manifest["files"].keys())  # noqa: SIM118
-        if not plain or not re.fullmatch(r"data-[0-9a-f]+", manifest["data"]) or (path / manifest["data"]).is_symlink():
+        if not plain or not DATA_NAME.fullmatch(manifest["data"]) or (path / manifest["data"]).is_symlink():
             raise damaged
     except InputError:
         raise

@@ -1,15 +1,15 @@
 """Everything that a fit found. Every table, figure and command reads this and nothing else."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from foto.analysis.topics import Layer, Topic, flattened, ids_by_layer, indices
 from foto.aspects.definition import Aspect, aspect_index
 from foto.errors import unknown
-from foto.model.mixture import nearest_topic
 from foto.table.corpus import Corpus
 from foto.text import one_line
 from foto.words.tokens import Tokenizer
@@ -19,28 +19,33 @@ MODEL_NAMES = {"focus": "FocusMap", "foto": "FoTo", "wtm": "WTM", "plsv": "PLSV"
 
 
 @dataclass(frozen=True)
-class Topic:
-    id: int
-    name: str
-    words: Sequence[str]
-    examples: Sequence[int]
-    """Rows of its most typical texts."""
-    aspect: str | None = None
-    """The aspect that it is a kind of."""
-    theme: str | None = None
-
-
-@dataclass(frozen=True)
 class FoundAspect:
     definition: Aspect
     extension: Mapping[str, float]
     """The added terms, each with its weight."""
     missing: Mapping[str, str | None]
     """Keywords that no fitted text holds, each with the nearest spelling."""
+    audit: Mapping[str, Any] | None = None
+    """What the user's judgements of a sample showed."""
 
     @property
     def name(self) -> str:
         return self.definition.name
+
+
+@dataclass(frozen=True)
+class Novelty:
+    rows: Sequence[int]
+    theme_of: Sequence[int]
+    """For each of those rows, the id of its proposed theme, or -1."""
+    themes: Sequence[Topic]
+
+
+class Memo(dict[str, Any]):
+    """Starts empty in a copy or a pickle, since it may hold a running network."""
+
+    def __reduce__(self) -> tuple:
+        return Memo, ()
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,8 @@ class Result:
     corpus: Corpus
     tokenizer: Tokenizer
     vocabulary: Vocabulary
-    topics: Sequence[Topic]
+    layers: Sequence[Layer]
+    """The model's topics, then each edit."""
     aspects: Sequence[FoundAspect]
     positions: np.ndarray
     """Texts by dimensions; NaN for a text that cannot be placed."""
@@ -61,13 +67,16 @@ class Result:
     """Texts by aspects: the first keyword that the text holds, or -1."""
     close_rows: np.ndarray
     """Texts by aspects: for a match without a keyword, the row of the match that it is closest to, or -1."""
-    topic_positions: np.ndarray
-    word_distributions: np.ndarray
-    """Topics by terms."""
     aspect_positions: np.ndarray
     state: Mapping[str, np.ndarray]
     """What the model needs to place new texts and to focus again."""
     notices: Sequence[str] = ()
+    novelty: Novelty | None = None
+    """After `place`: the new texts that fit nothing on the map."""
+    stamp: str | None = None
+    """Which save of its folder it was opened from."""
+    memo: Memo = field(default_factory=Memo)
+    """What the model has worked out from `state` and may use again. It is not saved."""
 
     @property
     def axes(self) -> list[str]:
@@ -78,9 +87,26 @@ class Result:
         return np.isfinite(self.positions).all(axis=1)
 
     @cached_property
+    def _edited(self) -> Layer:
+        return flattened(self.layers)
+
+    @property
+    def topics(self) -> Sequence[Topic]:
+        return self._edited.topics
+
+    @property
+    def topic_positions(self) -> np.ndarray:
+        return self._edited.positions
+
+    @property
+    def word_distributions(self) -> np.ndarray:
+        return self._edited.distributions
+
+    @cached_property
     def topic_index(self) -> np.ndarray:
         """Each text's topic as an index into `topics`; -1 where it has none."""
-        return nearest_topic(self.positions, self.topic_positions)
+        *_, ids = ids_by_layer(self.layers, self.positions)
+        return indices(ids, self._edited)
 
     @cached_property
     def topic_sizes(self) -> np.ndarray:
@@ -88,9 +114,8 @@ class Result:
 
     def topic_totals(self, values: np.ndarray) -> np.ndarray:
         """Sums an array of texts by aspects over each topic's texts."""
-        totals = np.zeros((len(self.topics), values.shape[1]))
-        np.add.at(totals, self.topic_index[self.placed], values[self.placed])
-        return totals
+        totals = [np.bincount(self.topic_index + 1, column, len(self.topics) + 1)[1:] for column in values.T]
+        return np.array(totals).reshape(-1, len(self.topics)).T
 
     @cached_property
     def topic_relevance(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The three tables of a result."""
+"""The tables of a result."""
 
 from typing import Any
 
@@ -19,6 +19,10 @@ def documents(result: Result) -> pd.DataFrame:
         columns[f"relevance_{aspect.name}"] = result.relevance[:, i]
         columns[f"match_{aspect.name}"] = result.matches[:, i]
         columns[f"why_{aspect.name}"] = pd.array([result.reason(row, i) for row in columns["row"]], "str")
+    if novelty := result.novelty:
+        rows = pd.RangeIndex(len(result.corpus))
+        columns["fits_nothing"] = rows.isin(novelty.rows)
+        columns["new_theme"] = pd.Series(novelty.theme_of, novelty.rows, "Int64").replace(-1, None).reindex(rows).array
     columns["note"] = pd.array(result.notes, "str")
 
     table = result.corpus.table
@@ -61,6 +65,19 @@ def aspects(result: Result) -> pd.DataFrame:
     )
 
 
+def new_themes(result: Result) -> pd.DataFrame:
+    themes, theme_of = (result.novelty.themes, list(result.novelty.theme_of)) if result.novelty else ([], [])
+    return pd.DataFrame(
+        {
+            "new_theme": [theme.id for theme in themes],
+            "name": [theme.name for theme in themes],
+            "size": [theme_of.count(theme.id) for theme in themes],
+            "words": [list(theme.words) for theme in themes],
+            "examples": [[result.corpus.texts[row] for row in theme.examples] for theme in themes],
+        }
+    )
+
+
 def found_texts(result: Result, rows: list[int], scores: np.ndarray, matches: np.ndarray) -> pd.DataFrame:
     columns = {
         "row": rows,
@@ -81,4 +98,4 @@ def _topic_columns(result: Result) -> dict[str, Any]:
     }
 
 
-TABLES = {"documents": documents, "topics": topics, "aspects": aspects}
+TABLES = {"documents": documents, "topics": topics, "aspects": aspects, "new_themes": new_themes}

@@ -1,6 +1,7 @@
 """The public face of a result."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,27 +9,41 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from foto import devices
 from foto.analysis import tables
 from foto.analysis.describe import distinct_rows
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.analysis.store import load_result, save_result
+from foto.analysis.topics import proportions
+from foto.api.trends import Trends
 from foto.aspects.definition import Aspect, as_aspects
 from foto.errors import InputError, require_whole
-from foto.fitting import pipeline
-from foto.model.mixture import topic_proportions
+from foto.fitting import asking, audit, editing, pipeline
 from foto.progress import Progress, silent
 from foto.table.corpus import as_corpus
+from foto.views.audit import read_sheet, sheet
 from foto.views.export import export
+from foto.views.trends.grouping import group_rows
+from foto.views.trends.shares import count_shares
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from foto.views.viewer.widget import MapWidget
+
 
 class Analysis:
-    """Texts, topics and aspects on one map. It never changes: `focus` and `place` return a new one."""
+    """Texts, topics and aspects on one map. It never changes: what would change it returns a new one."""
 
-    def __init__(self, result: Result) -> None:
-        self._result = result
+    def __init__(self, result: Result, device: str = "auto") -> None:
+        self._result, self._device = result, device
+        self._widget: MapWidget | None = None
+
+    def _with(self, result: Result) -> "Analysis":
+        return Analysis(result, self._device)
+
+    def __reduce__(self) -> tuple:
+        return Analysis, (self._result, self._device)
 
     def __repr__(self) -> str:
         result = self._result
@@ -48,11 +63,14 @@ class Analysis:
         """One row for each aspect, with its position, keywords, added words and number of matches."""
         return tables.aspects(self._result)
 
+    def new_themes(self) -> pd.DataFrame:
+        """After `place`: one row for each group of new texts that fit nothing on the map."""
+        return tables.new_themes(self._result)
+
     def topic_proportions(self) -> pd.DataFrame:
         """θ: texts by topic ids. Rows sum to 1, or are NaN for a text without a position."""
         result = self._result
-        proportions = topic_proportions(result.positions.astype(float), result.topic_positions.astype(float))
-        return pd.DataFrame(proportions, result.corpus.table.index, self._topic_ids())
+        return pd.DataFrame(proportions(result.layers, result.positions), result.corpus.table.index, self._topic_ids())
 
     def word_distributions(self) -> pd.DataFrame:
         """β: topic ids by terms. Rows sum to 1."""
@@ -63,7 +81,8 @@ class Analysis:
 
     def focus(self, aspects: Any, *, ranking: Any = None, progress: Progress = silent) -> "Analysis":
         """The same texts with other aspects. FocusMap keeps the rest of the map; FoTo, WTM and PLSV fit anew."""
-        return Analysis(pipeline(self._result.model).focus(self._result, as_aspects(aspects), ranking, progress))
+        with devices.using(self._device):
+            return self._with(asking.focus(self._result, as_aspects(aspects), ranking, progress))
 
     def place(
         self,
@@ -78,14 +97,56 @@ class Analysis:
 
         An analysis that was made from your own `vectors` needs those of the new texts too.
         """
-        known = self._result.corpus.text_column
-        if text is None and isinstance(texts, pd.DataFrame) and known in texts.columns:
-            text = known
-        corpus = as_corpus(texts, text)
-        if not len(corpus):
-            raise InputError("There is no text to place.")
-        placed = pipeline(self._result.model).place(self._result, corpus, append, vectors, progress)
-        return Analysis(replace(placed, notices=[]))
+        corpus = as_corpus(texts, text, self._result.corpus.text_column)
+        with devices.using(self._device):
+            return self._with(asking.place(self._result, corpus, append, vectors, progress))
+
+    def rename(self, topic: int, name: str) -> "Analysis":
+        return self._with(editing.rename(self._result, topic, name))
+
+    def merge(self, topics: Sequence[int], name: str | None = None) -> "Analysis":
+        """The merged topic has the first one's id and, unless another is given, its name."""
+        return self._with(editing.merge(self._result, topics, name))
+
+    def split(self, topic: int, parts: int = 2) -> "Analysis":
+        """Divides a topic where its texts part on the map. The parts get new ids."""
+        return self._with(editing.split(self._result, topic, parts))
+
+    def undo(self) -> "Analysis":
+        """Without the last `rename`, `merge` or `split`."""
+        return self._with(editing.undo(self._result))
+
+    def audit_sheet(self, aspect: str, n: int = audit.USUAL_SAMPLE, *, seed: int = 0) -> pd.DataFrame:
+        """A sample to judge: fill in `relevant` with yes or no, and pass it to `audit`."""
+        return sheet(self._result, audit.draw(self._result, aspect, n, seed))
+
+    def audit(self, aspect: str, judged: str | Path | pd.DataFrame) -> "Analysis":
+        """With the aspect's count checked against a judged sheet; `audits` has the estimates."""
+        return self._with(audit.judged(self._result, *read_sheet(self._result, aspect, judged)))
+
+    def audits(self) -> dict[str, dict[str, Any]]:
+        """For each checked aspect, `count`, `precision` and `recall`, each with `estimate`, `low` and `high`."""
+        return {aspect.name: deepcopy(dict(aspect.audit)) for aspect in self._result.aspects if aspect.audit}
+
+    def learn(self, aspect: str, judged: str | Path | pd.DataFrame, *, progress: Progress = silent) -> "Analysis":
+        """FocusMap: improves the aspect from a judged sheet. Its new accuracy needs a new sheet."""
+        sample, judgements = read_sheet(self._result, aspect, judged)
+        checked = audit.judged(self._result, sample, judgements)
+        with devices.using(self._device):
+            return self._with(asking.focus(checked, audit.taught(checked, aspect, judgements), None, progress))
+
+    def trends(
+        self,
+        by: str,
+        *,
+        of: str = "aspects",
+        period: str | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
+    ) -> Trends:
+        """Shares of the `aspects` or `topics` by a column of dates or groups."""
+        grouping = group_rows(self._result.corpus.spelt(dates, decimal).values(by), period)
+        return Trends(count_shares(self._result, grouping, of), self._result.corpus.sources)
 
     def search(self, query: str, n: int = 10) -> pd.DataFrame:
         """The n best texts for any words or sentence, with their topics. `match` is as for an aspect."""
@@ -93,7 +154,8 @@ class Analysis:
         if not query.strip():
             raise InputError("The query is empty.")
         result = self._result
-        scores, matches = pipeline(result.model).search(result, Aspect(query))
+        with devices.using(self._device):
+            scores, matches = pipeline(result.model).search(result, Aspect(query))
         ranked = np.argsort(-scores, kind="stable")
         rows = distinct_rows(ranked[scores[ranked] > 0], result.corpus.texts, n)
         return tables.found_texts(result, rows, scores, matches)
@@ -124,17 +186,66 @@ class Analysis:
         color: str | None = None,
         aspect: str | None = None,
         title: str | None = None,
-    ) -> "Figure":
+        columns: str | Sequence[str] = (),
+        max_texts: int | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
+    ) -> "Figure | str":
         """The map beside the relevance density, saved to `path` (.png, .svg or .pdf) if one is given.
 
-        `color` is any column of `documents()`; `aspect` shows one aspect instead of all.
+        With a path that ends in .html it writes the interactive page instead, and says what that holds: of the
+        input's other columns, only `columns` and `color`. `aspect` shows one aspect instead of all.
         """
+        result = self._spelt(dates, decimal)
+        if path is not None and Path(path).suffix.lower() == ".html":
+            from foto.views.viewer.page import write_page
+
+            return write_page(result, Path(path), _names(columns), color, aspect, title, max_texts)
+        if columns or max_texts:
+            raise InputError("Only a page (.html) holds columns or a sample. To colour a figure, use --color.")
         from foto.views.figure.compose import plot
 
-        return plot(self._result, None if path is None else Path(path), color, aspect, title)
+        return plot(result, None if path is None else Path(path), color, aspect, title)
+
+    def report(
+        self,
+        path: str | Path,
+        *,
+        by: str | Sequence[str] = (),
+        title: str | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
+    ) -> str:
+        """Writes a report (.html or .xlsx), with shares by date and by the columns in `by`, and says what it holds."""
+        from foto.views.report.write import write_report
+
+        return write_report(self._spelt(dates, decimal), Path(path), _names(by), title)
+
+    def widget(
+        self, columns: str | Sequence[str] = (), *, dates: str | None = None, decimal: str | None = None
+    ) -> "MapWidget":
+        """The interactive map for a notebook. Saved notebooks travel, so it holds only the named columns."""
+        from foto.views.viewer.widget import MapWidget
+
+        self._widget = MapWidget(self._spelt(dates, decimal), _names(columns))
+        return self._widget
+
+    def selection(self) -> pd.DataFrame:
+        """The rows of `documents()` that are selected in the map that was last shown."""
+        return self.documents() if self._widget is None else self._widget.selection
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        if self._widget is None:
+            self.widget()
+        assert self._widget
+        content, about = self._widget._repr_mimebundle_(**options) or ({}, {})
+        return {**content, "text/plain": repr(self)}, about
+
+    def _spelt(self, dates: str | None, decimal: str | None) -> Result:
+        return replace(self._result, corpus=self._result.corpus.spelt(dates, decimal))
 
     def export(self, path: str | Path, table: str = "documents") -> None:
-        """Writes `documents`, `topics` or `aspects` as .csv, .xlsx, .parquet or .jsonl."""
+        """Writes one of the tables as .csv, .xlsx, .parquet or .jsonl; or `aspects` as a code book, .toml."""
         export(self._result, table, Path(path))
 
     def save(self, path: str | Path) -> None:
@@ -142,6 +253,10 @@ class Analysis:
         save_result(self._result, Path(path))
 
 
-def load(path: str | Path) -> Analysis:
+def _names(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def load(path: str | Path, *, device: str = "auto") -> Analysis:
     """Opens a saved analysis."""
-    return Analysis(load_result(Path(path)))
+    return Analysis(load_result(Path(path)), device)

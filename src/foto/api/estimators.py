@@ -9,10 +9,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from foto import devices
 from foto.analysis.result import Result
 from foto.api.analysis import Analysis
 from foto.aspects.definition import as_aspects
-from foto.fitting import paper
+from foto.errors import InputError
+from foto.fitting import paper, pipeline
 from foto.fitting.focus import pipeline as focus_map
 from foto.fitting.settings import Settings
 from foto.model.paper.recipe import Recipe
@@ -43,6 +45,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     language: str | None
     pretokenized: bool
     max_terms: int | None
+    device: str
     random_state: Any
 
     def _settings(self) -> Settings:
@@ -52,7 +55,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         return Settings(self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms)
 
     def _keep(self, result: Result) -> Self:
-        self.analysis_ = Analysis(result)
+        self.analysis_ = Analysis(result, self.device)
         self.embedding_ = result.positions.copy()
         self.labels_ = _labels(self.analysis_)
         self.components_ = result.word_distributions.copy()
@@ -61,7 +64,12 @@ class MapEstimator(TransformerMixin, BaseEstimator):
 
     def _place(self, X: Any, vectors: Any) -> Analysis:
         check_is_fitted(self)
-        return self.analysis_.place(X, text=self.text, vectors=vectors)
+        result = self.analysis_._result
+        corpus = as_corpus(X, self.text, result.corpus.text_column)
+        if not len(corpus):
+            raise InputError("There is no text to place.")
+        with devices.using(self.device):
+            return Analysis(pipeline(result.model).place(result, corpus, False, vectors, silent))
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         return self.fit(X, y, **options).embedding_.copy()
@@ -110,6 +118,8 @@ class FocusMap(MapEstimator):
         pretokenized: bool = False,
         max_terms: int | None = None,
         encoder: str | Path | None = None,
+        fast: bool = False,
+        device: str = "auto",
         random_state: Any = Settings.seed,
     ) -> None:
         self.aspects = aspects
@@ -120,13 +130,18 @@ class FocusMap(MapEstimator):
         self.pretokenized = pretokenized
         self.max_terms = max_terms
         self.encoder = encoder
+        self.fast = fast
+        self.device = device
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, *, vectors: Any = None, progress: Progress = silent) -> Self:
         """Fits on a list, series or data frame of texts. `y` is ignored; `vectors` are your own, one for each text."""
         corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
         encoder = None if self.encoder is None else str(self.encoder)
-        return self._keep(focus_map.fit(corpus, aspects, self._settings(), encoder, vectors, progress))
+        with devices.using(self.device):
+            return self._keep(
+                focus_map.fit(corpus, aspects, self._settings(), encoder, bool(self.fast), vectors, progress)
+            )
 
 
 class PaperEstimator(MapEstimator):
@@ -152,6 +167,7 @@ class PaperEstimator(MapEstimator):
         start: str = Recipe.start,
         ranking_weight: float | None = None,
         word_dropout: float | None = None,
+        device: str = "auto",
         random_state: Any = Settings.seed,
     ) -> None:
         self.aspects = aspects
@@ -169,6 +185,7 @@ class PaperEstimator(MapEstimator):
         self.start = start
         self.ranking_weight = ranking_weight
         self.word_dropout = word_dropout
+        self.device = device
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, *, ranking: Any = None, progress: Progress = silent) -> Self:
@@ -179,7 +196,10 @@ class PaperEstimator(MapEstimator):
         recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
         corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
         vectors = None if self.word_vectors is None else Path(self.word_vectors)
-        return self._keep(paper.fit(corpus, aspects, self._settings(), self._model, recipe, vectors, ranking, progress))
+        with devices.using(self.device):
+            return self._keep(
+                paper.fit(corpus, aspects, self._settings(), self._model, recipe, vectors, ranking, progress)
+            )
 
 
 class FoTo(PaperEstimator):

@@ -28,9 +28,11 @@ class Sweep:
         self.levels = (self.scores - background) / self.span
 
         # The share of the top texts' links that stay among them, beyond what their number would give by chance.
-        rank, edges, sizes = np.argsort(order), graph.tocoo(), np.arange(1, n + 1)
-        inside = np.cumsum(np.bincount(np.maximum(rank[edges.row], rank[edges.col]), edges.data, n))
-        incoming = np.cumsum(np.bincount(rank[edges.col], edges.data, n))
+        rank, sizes = np.empty(n, np.intp), np.arange(1, n + 1)
+        rank[order] = np.arange(n)
+        targets, weights = rank.take(graph.indices), graph.data.astype(float)
+        inside = np.cumsum(np.bincount(np.maximum(np.repeat(rank, np.diff(graph.indptr)), targets), weights, n))
+        incoming = np.cumsum(np.bincount(targets, weights, n))
         self.cohesion = (2 * inside / (sizes + incoming) - sizes / n) / (1 - sizes / n + 1e-3)
 
     def tightness(self) -> float:

@@ -1,12 +1,13 @@
 """Aspects as the user states them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from foto import limits
 from foto.errors import InputError, unknown
 
-MAX_ASPECTS = 100
 CUTOFF = 0.5
 
 
@@ -34,6 +35,7 @@ class Aspect:
             object.__setattr__(self, field, _strings(getattr(self, field)))
         if not (isinstance(self.cutoff, int | float) and 0 < self.cutoff < 1):
             raise InputError(f"A cut-off must lie between 0 and 1, not {self.cutoff!r}.")
+        limits.check(len(self.keywords) + len(self.exclude) + len(self.strike), limits.KEYWORDS, "words in an aspect")
         if not self.keywords:
             raise InputError(f"Aspect '{self.name}' has no keyword." if self.name else "An aspect has no keyword.")
         object.__setattr__(self, "name", str(self.name).strip() or self.keywords[0])
@@ -51,6 +53,22 @@ def _strings(values: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(value.strip() for value in values if value.strip()))
 
 
+def split_name(typed: str) -> tuple[str, str]:
+    """The two parts of [NAME=]VALUE."""
+    name, value = typed.split("=", 1) if "=" in typed else ("", typed)
+    return name.strip(), value
+
+
+def split_list(typed: str) -> list[str]:
+    return re.split("[,，、]", typed)
+
+
+def parse_aspect(typed: str) -> Aspect:
+    """From [NAME=]KEYWORD[,KEYWORD...]."""
+    name, words = split_name(typed)
+    return Aspect(split_list(words), name)
+
+
 def as_aspects(aspects: Any) -> list[Aspect]:
     """Takes a mapping from names to keywords, or a list of keywords, of lists of keywords or of aspects."""
     if isinstance(aspects, Mapping):
@@ -64,8 +82,7 @@ def as_aspects(aspects: Any) -> list[Aspect]:
         values = aspects if isinstance(aspects, Iterable) and not isinstance(aspects, str) else [aspects]
         result = [value if isinstance(value, Aspect) else Aspect(value) for value in values]
     names = [aspect.name for aspect in result]
-    if len(names) > MAX_ASPECTS:
-        raise InputError(f"{len(names)} aspects are too many; the limit is {MAX_ASPECTS}.")
+    limits.check(len(names), limits.ASPECTS, "aspects")
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"Two aspects are named '{name}'. Give each its own name.")

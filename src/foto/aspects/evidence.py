@@ -23,6 +23,8 @@ class Verdicts:
     """The first keyword that each text holds; -1 for none."""
     accepted: np.ndarray
     rejected: np.ndarray
+    judged: np.ndarray
+    """1 for a text given as an example, -1 for one given as an example against, and otherwise 0."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,18 @@ class Evidence:
 
 def verdicts(aspect: Aspect, texts: Sequence[str], tokens: Tokens) -> Verdicts:
     """An example outweighs an exclusion, and an exclusion a keyword."""
-    keyword, liked, unliked = first_keyword(aspect, tokens), _among(texts, aspect.like), _among(texts, aspect.unlike)
+    keyword, liked, unliked = first_keyword(aspect, tokens), among(texts, aspect.like), among(texts, aspect.unlike)
     rejected = unliked | (holds_any(aspect.exclude, tokens) & ~liked)
-    return Verdicts(keyword, ((keyword >= 0) | liked) & ~rejected, rejected)
+    return Verdicts(keyword, ((keyword >= 0) | liked) & ~rejected, rejected, (liked & ~unliked).astype(int) - unliked)
 
 
-def phrases_to_encode(aspect: Aspect) -> list[str]:
-    return [*aspect.keywords, *aspect.like, *aspect.unlike]
+def outside(examples: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """The examples that are none of the texts."""
+    return [
+        example
+        for example, found in zip(examples, among(examples, texts) if examples else [], strict=True)
+        if not found
+    ]
 
 
 def gather(
@@ -75,19 +82,19 @@ def gather(
         if encoded:
             broader |= _of_broader_subject(keyword, tokens, weights, cosine)
     if aspect.like:
-        parts.append(_around(aspect.like, texts, meaning, encoded))
+        parts.append((decided.judged > 0) + _around(outside(aspect.like, texts), meaning, encoded))
     support = sum(part / np.sqrt(max(part.sum(), 1)) for part in parts) * allowed
     if not (understood or aspect.like or np.count_nonzero(support) >= FEWEST_HITS):
         support = np.zeros(len(texts))
 
     broader &= support == 0
     against = decided.rejected | holds_any(aspect.strike, tokens) | broader
-    doubt = against + _around(aspect.unlike, texts, meaning, encoded)
+    doubt = against + _around(outside(aspect.unlike, texts), meaning, encoded)
     query = np.mean([encoded[keyword] for keyword in aspect.keywords], axis=0) if encoded else None
     return Evidence(decided, support, doubt * ~decided.accepted, broader, query)
 
 
-def _among(texts: Sequence[str], examples: Sequence[str]) -> np.ndarray:
+def among(texts: Sequence[str], examples: Sequence[str]) -> np.ndarray:
     wanted = {" ".join(example.casefold().split()) for example in examples}
     if not wanted:
         return np.zeros(len(texts), bool)
@@ -111,15 +118,11 @@ def _of_broader_subject(keyword: str, tokens: Tokens, support: np.ndarray, cosin
     return broader
 
 
-def _around(
-    examples: Sequence[str], texts: Sequence[str], meaning: np.ndarray, encoded: Mapping[str, np.ndarray]
-) -> np.ndarray:
+def _around(examples: Sequence[str], meaning: np.ndarray, encoded: Mapping[str, np.ndarray]) -> np.ndarray:
     """Weights for the examples' nearest texts."""
-    weights = np.zeros(len(texts), np.float32)
+    weights = np.zeros(len(meaning), np.float32)
     for example in examples:
-        own = np.flatnonzero(_among(texts, [example]))
-        if not len(own) and example not in encoded:
+        if example not in encoded:
             raise InputError(f"Without an encoder an example must be one of the texts, and '{example}' is not.")
-        cosine = meaning @ (meaning[own[0]] if len(own) else encoded[example])
-        weights[np.argsort(-cosine, kind="stable")[:EXAMPLE_SEEDS]] += 1
+        weights[np.argsort(-(meaning @ encoded[example]), kind="stable")[:EXAMPLE_SEEDS]] += 1
     return weights

@@ -9,6 +9,7 @@ import pandas as pd
 from foto.aspects.definition import Aspect, aspect_index
 from foto.errors import InputError
 from foto.table.corpus import Corpus
+from foto.table.values import read_numbers
 
 
 def supplied_rankings(ranking: Any, aspects: Sequence[Aspect], corpus: Corpus) -> dict[str, np.ndarray]:
@@ -32,10 +33,8 @@ def _scores(name: str, source: Any, corpus: Corpus) -> np.ndarray:
     index = corpus.table.index
     if isinstance(source, pd.Series) and index.is_unique and cells.index.is_unique and cells.index.isin(index).all():
         cells = cells.reindex(index)
-    if not pd.api.types.is_numeric_dtype(cells):
-        cells = cells.astype("str").str.strip().replace("", None)
-    scores = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
-    wrong = np.flatnonzero(~np.isfinite(scores) & cells.notna().to_numpy())
+    values = read_numbers(cells.rename(source if isinstance(source, str) else name), corpus.spelling)
+    scores, wrong = values.parsed.to_numpy()[values.codes], values.unread
     if len(wrong):
         raise InputError(
             f"The ranking for '{name}' holds '{cells.iloc[wrong[0]]}' in row {wrong[0]} (counted from 0). "

@@ -1,17 +1,16 @@
 """FocusMap's relevance: a direction learned from an aspect's evidence, smoothed over the neighbour graph."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from foto.aspects.cutoff import Sweep
 from foto.aspects.evidence import Evidence, Verdicts
+from foto.aspects.judgements import correction
 from foto.vectors.neighbours import Features
 
-RIDGE = 2.0
 FEWEST_CORE = 10
 LEXICAL_WEIGHT = 0.3
 HIT_BONUS = 1.0
@@ -36,9 +35,11 @@ class Scorer:
     bonus: float
     cutoff: float
     softness: float
+    correction: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """What the user's judgements add to each fitted text's logit; empty without any."""
 
     def of_fitted(self, verdicts: Verdicts) -> np.ndarray:
-        return self._relevance(self.fitted_scores, verdicts)
+        return self._relevance(self.fitted_scores, verdicts, self.correction)
 
     def of_new(
         self, features: Features, verdicts: Verdicts, to_fitted: sparse.csr_array, fitted: np.ndarray
@@ -46,13 +47,22 @@ class Scorer:
         """`fitted` is each text's index among the fitted ones, or -1 where it is really new."""
         own = _project(features, self.direction) + self.bonus * _sign(verdicts)
         scores = (1 - self.smoothing) * own + self.smoothing * (to_fitted @ self.fitted_scores)
-        return self._relevance(np.where(fitted >= 0, self.fitted_scores[fitted], scores), verdicts)
+        added = self.correction
+        added = np.where(fitted >= 0, added[fitted], to_fitted @ added) if len(added) else added
+        return self._relevance(np.where(fitted >= 0, self.fitted_scores[fitted], scores), verdicts, added)
 
-    def _relevance(self, scores: np.ndarray, verdicts: Verdicts) -> np.ndarray:
-        """Between 0 and 1, with the cut-off at ½. A verdict moves a text to its side of that and keeps its order."""
-        relevance = expit((scores - self.cutoff) / self.softness)
-        relevance = np.where(verdicts.accepted, np.maximum(relevance, 0.5 + 0.05 * relevance), relevance)
-        return np.where(verdicts.rejected, 0.25 * relevance, relevance)
+    def _relevance(self, scores: np.ndarray, verdicts: Verdicts, added: np.ndarray) -> np.ndarray:
+        """Between 0 and 1, with the cut-off at ½. Only judgements can bring a keyword hit below that."""
+        relevance = _raised(
+            expit((scores.astype(float) - self.cutoff) / self.softness), verdicts.accepted & (verdicts.keyword >= 0)
+        )
+        relevance = expit(logit(relevance) + added) if len(added) else relevance
+        return np.where(verdicts.rejected, 0.0, _raised(relevance, verdicts.judged > 0))
+
+
+def _raised(relevance: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    """Puts these texts above the cut-off, and keeps their order."""
+    return np.where(texts, np.maximum(relevance, 0.5 + 0.05 * relevance), relevance)
 
 
 class Learner:
@@ -61,12 +71,16 @@ class Learner:
     def __init__(self, features: Features, graph: sparse.csr_array, related: float) -> None:
         self.features, self.graph, self.related = features, graph, related
 
-    @cached_property
-    def _precision(self) -> np.ndarray:
-        covariance = np.atleast_2d(np.cov(self.features.meaning, rowvar=False, bias=True))
-        return np.linalg.inv(covariance + (RIDGE * covariance.diagonal().mean() + 1e-9) * np.eye(len(covariance)))
-
     def learn(self, evidence: Evidence) -> Scorer:
+        scorer, decided = self._from_evidence(evidence), evidence.verdicts
+        if not decided.judged.any():
+            return scorer
+        hits = decided.keyword >= 0
+        unjudged = scorer.of_fitted(Verdicts(decided.keyword, hits, hits & False, 0 * decided.judged))
+        logits = logit(unjudged.clip(1e-6, 1 - 1e-6))
+        return replace(scorer, correction=correction(logits, hits, decided.judged, self.features.centred, self.graph))
+
+    def _from_evidence(self, evidence: Evidence) -> Scorer:
         if not evidence.support.any():
             return self._absent(evidence)
         first, bonus = self._direction(evidence.support, evidence.doubt), HIT_BONUS * _sign(evidence.verdicts)
@@ -104,7 +118,7 @@ class Learner:
         return bool(evidence.support[refound].sum() >= AGREEMENT * evidence.support.sum())
 
     def _smoothed(self, direction: np.ndarray, bonus: np.ndarray | float, smoothing: float) -> np.ndarray:
-        scores = own = _project(self.features, direction) + bonus
+        scores = own = (_project(self.features, direction) + bonus).astype(np.float32)
         for _ in range(SMOOTHING_ROUNDS):
             scores = (1 - smoothing) * own + smoothing * (self.graph @ scores)
         return scores
@@ -122,7 +136,7 @@ class Learner:
         words = weights @ self.features.words
         centroid, discriminant, lexical = (
             self._standardised(np.concatenate([*parts, [0]]))
-            for parts in ((meaning, 0 * words), (self._precision @ meaning, 0 * words), (0 * meaning, words))
+            for parts in ((meaning, 0 * words), (self.features.precision @ meaning, 0 * words), (0 * meaning, words))
         )
         return self._standardised(centroid + discriminant + LEXICAL_WEIGHT * lexical)
 

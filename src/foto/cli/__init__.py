@@ -3,15 +3,14 @@
 import atexit
 import errno
 import gc
-import os
 import sys
 from typing import Annotated
 
 import typer
 
 from foto import __version__
-from foto.cli import fitting, reading
-from foto.errors import InputError
+from foto.cli import answering, editing, fitting, housekeeping, reading, viewing
+from foto.errors import InputError, describe
 
 app = typer.Typer(
     add_completion=False,
@@ -23,13 +22,22 @@ app = typer.Typer(
 for command in (
     fitting.fit,
     reading.show,
-    reading.plot,
+    viewing.plot,
+    viewing.serve,
     reading.export,
     reading.search,
     fitting.focus,
     fitting.place,
+    answering.trends,
+    answering.audit,
+    answering.report,
+    editing.rename,
+    editing.merge,
+    editing.split,
+    editing.undo,
     reading.evaluate,
-    reading.example,
+    housekeeping.example,
+    housekeeping.cache,
 ):
     app.command()(command)
 
@@ -55,10 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # a pipe in a narrow encoding must not end a finished fit
     try:
         app(arguments, prog_name="foto")
-    except InputError as error:
-        print(f"Error: {one_line(str(error))}", file=sys.stderr)
-        sys.exit(2)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else str(error)
-        print(f"Error: {reason}" + (f": '{error.filename}'" if error.filename else ""), file=sys.stderr)
-        sys.exit(1 if error.errno in (errno.ENOSPC, errno.EIO) else 2)
+    except (InputError, OSError) as error:
+        print(f"Error: {one_line(describe(error))}", file=sys.stderr)
+        sys.exit(1 if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO) else 2)
+    except MemoryError:
+        sys.exit("Error: There is not enough memory for this. Nothing was changed.")

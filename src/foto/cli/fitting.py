@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from foto.cli import options
-from foto.cli.terminal import progress_display, show
+from foto.cli.terminal import show, warn, working
 from foto.errors import InputError
 from foto.model.paper.recipe import Recipe
+from foto.table.reading import Reading
 
 if TYPE_CHECKING:
     from foto.analysis.result import Result
@@ -19,6 +20,7 @@ def fit(
     out: options.OutFolder,
     text: options.TextColumn = None,
     aspect: options.Aspects = None,
+    codebook: options.Codebook = None,
     strike: options.Strikes = None,
     exclude: options.Exclusions = None,
     like: options.Likes = None,
@@ -28,10 +30,17 @@ def fit(
     topics: Annotated[str, Option(metavar="N|auto", help="The number of topics.")] = "auto",
     dims: Annotated[int, Option(metavar="2|3", help="Dimensions of the map.")] = 2,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same result.")] = 0,
-    language: Annotated[str | None, Option(metavar="CODE", help="Such as en or de.  [default: detected]")] = None,
+    language: Annotated[str | None, Option(metavar="CODE", help="Such as de, or en,de.  [default: detected]")] = None,
     pretokenized: Annotated[bool, Option("--pretokenized", help="Split on white space; change no word.")] = False,
+    sheet: options.Sheet = None,
+    kind: options.Format = None,
+    header: options.Header = None,
+    encoding: options.Encoding = None,
+    dates: options.Dates = None,
+    decimal: options.Decimal = None,
     max_terms: Annotated[int | None, Option(metavar="N", help="Most words and phrases to keep.")] = None,
     encoder: Annotated[str | None, Option(metavar="NAME|FOLDER", help="FocusMap: another sentence encoder.")] = None,
+    fast: Annotated[bool, Option("--fast", help="FocusMap: many times faster, at some cost in quality.")] = False,
     vectors: options.Vectors = None,
     ranking: options.Rankings = None,
     word_vectors: Annotated[Path | None, Option(metavar="FILE", help="Papers' models: word2vec or GloVe.")] = None,
@@ -42,6 +51,7 @@ def fit(
     start: Annotated[str | None, Option(metavar="clusters|random", help="Papers' models: starting values.")] = None,
     word_dropout: Annotated[float | None, Option(metavar="SHARE", help="Papers' models: words hidden.")] = None,
     ranking_weight: Annotated[float | None, Option(metavar="W", help="FoTo: 1 is the authors' weight.")] = None,
+    device: options.Device = "auto",
     quiet: options.Quiet = False,
 ) -> None:
     """Map a table of texts, focused on the aspects that you name."""
@@ -51,7 +61,7 @@ def fit(
     from foto.table.corpus import read_corpus
 
     settings = Settings(int(topics) if topics.isdecimal() else topics, dims, seed, language, pretokenized, max_terms)
-    aspects = options.parse_aspects(aspect)
+    aspects = options.parse_aspects(aspect, codebook)
     aspects = options.refined(aspects, strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
     training = _given(
         epochs=epochs,
@@ -64,13 +74,13 @@ def fit(
     )
     if model == "focus":
         _refuse(_given(ranking=ranking, word_vectors=word_vectors) | training, "the papers' models. Add --model foto")
-        own: tuple[Any, ...] = encoder, options.read_vectors(vectors)
+        own: tuple[Any, ...] = encoder, fast, options.read_vectors(vectors)
     else:
-        _refuse(_given(encoder=encoder, vectors=vectors), "FocusMap. Leave out --model")
+        _refuse(_given(encoder=encoder, fast=fast or None, vectors=vectors), "FocusMap. Leave out --model")
         own = model, Recipe(**training), word_vectors, options.parse_rankings(ranking)
     check_target(out)
-    corpus = read_corpus(file, text)
-    with progress_display(quiet) as progress:
+    corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
+    with working(device, quiet) as progress:
         result = pipeline(model).fit(corpus, aspects, settings, *own, progress)
     _finish(result, out, quiet)
 
@@ -88,12 +98,14 @@ def focus(
     folder: options.Folder,
     out: options.OutFolder,
     aspect: options.Aspects = None,
+    codebook: options.Codebook = None,
     strike: options.Strikes = None,
     exclude: options.Exclusions = None,
     like: options.Likes = None,
     unlike: options.Unlikes = None,
     cutoff: options.Cutoffs = None,
     ranking: options.Rankings = None,
+    device: options.Device = "auto",
     quiet: options.Quiet = False,
 ) -> None:
     """Ask about other aspects of the same texts.
@@ -102,18 +114,21 @@ def focus(
     """
     from foto.analysis.folder import check_target
     from foto.analysis.store import load_result
-    from foto.fitting import pipeline
+    from foto.fitting import asking
 
     changes = _given(strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
-    if not (aspect or ranking or changes):
+    if not (aspect or codebook or ranking or changes):
         raise InputError("Say what to focus on with --aspect, or refine the aspects with an option such as --cutoff.")
     check_target(out)
     result = load_result(folder)
-    aspects = options.parse_aspects(aspect) or [found.definition for found in result.aspects]
+    stamp = result.stamp if _same(out, folder) else None
+    if stamp and result.model != "focus" and len(result.layers) > 1:
+        raise InputError("This model is fitted anew, and your edits of the topics would be lost. Choose another --out.")
+    aspects = options.parse_aspects(aspect, codebook) or [found.definition for found in result.aspects]
     aspects, rankings = options.refined(aspects, **changes), options.parse_rankings(ranking)
-    with progress_display(quiet) as progress:
-        result = pipeline(result.model).focus(result, aspects, rankings, progress)
-    _finish(result, out, quiet)
+    with working(device, quiet) as progress:
+        result = asking.focus(result, aspects, rankings, progress)
+    _finish(result, out, quiet, stamp)
 
 
 def place(
@@ -122,30 +137,42 @@ def place(
     out: options.OutFolder,
     text: Annotated[str | None, Option(metavar="COLUMN", help="The column of texts.  [default: as in the fit]")] = None,
     append: Annotated[bool, Option("--append", help="Keep the analysis's own texts too.")] = False,
+    sheet: options.Sheet = None,
+    kind: options.Format = None,
+    header: options.Header = None,
+    encoding: options.Encoding = None,
     vectors: options.Vectors = None,
+    device: options.Device = "auto",
     quiet: options.Quiet = False,
 ) -> None:
-    """Put new texts on the same map, without a refit."""
+    """Put new texts on the same map, without a refit, and say which of them are something new."""
     from foto.analysis.folder import check_target
     from foto.api.analysis import load
     from foto.table.corpus import read_corpus
 
     check_target(out)
-    analysis = load(folder)
-    if not append and out.exists() and out.samefile(folder):
+    analysis = load(folder, device=device)
+    stamp = analysis._result.stamp if _same(out, folder) else None
+    if stamp and not append:
         raise InputError(f"That would replace the texts in '{folder}'. Choose another --out, or add --append.")
-    corpus = read_corpus(file, text, usual=analysis._result.corpus.text_column)
-    with progress_display(quiet) as progress:
+    corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), analysis._result.corpus.text_column)
+    with working(device, quiet) as progress:
         analysis = analysis.place(corpus, append=append, vectors=options.read_vectors(vectors), progress=progress)
-    _finish(analysis._result, out, quiet)
+    _finish(analysis._result, out, quiet, stamp)
 
 
-def _finish(result: "Result", out: Path, quiet: bool) -> None:
+def _same(out: Path, folder: Path) -> bool:
+    return out.exists() and out.samefile(folder)
+
+
+def _finish(result: "Result", out: Path, quiet: bool, stamp: str | None = None) -> None:
     import shlex
 
     from foto.analysis.store import save_result
     from foto.views.summary import overview
 
-    save_result(result, out)
+    save_result(result, out, stamp)
     if not quiet:
-        show(overview(result), "", f"Saved. To see the map: foto plot {shlex.quote(str(out))} --out map.png")
+        show(overview(result), "", f"Saved. To see the map: foto plot {shlex.quote(str(out))} --out map.html")
+    else:
+        warn(result.notices)

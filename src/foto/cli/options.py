@@ -1,20 +1,41 @@
 """Options that several commands share, and their parsing."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from foto.aspects.definition import Aspect, as_aspects, aspect_index
+from foto.aspects.definition import Aspect, as_aspects, aspect_index, parse_aspect, split_list, split_name
 from foto.errors import InputError
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A saved analysis.")]
-Table = Annotated[Path, Argument(metavar="FILE", help="A table: .csv, .tsv, .xlsx, .parquet, .jsonl or .txt.")]
+Table = Annotated[
+    Path, Argument(metavar="FILE", help="A table, a folder of text files, or - for standard input.", allow_dash=True)
+]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to save the analysis in.")]
-TextColumn = Annotated[str | None, Option("--text", metavar="COLUMN", help="The column of texts.  [default: text]")]
+TextColumn = Annotated[
+    str | None, Option("--text", metavar="COLUMN", help="The column of texts.  [default: text, or the evident one]")
+]
+Sheet = Annotated[str | None, Option(metavar="NAME|N", help="The workbook's sheet to read.")]
+Format = Annotated[
+    str | None, Option("--format", metavar="csv|txt|json|...", help="For a file whose name does not tell.")
+]
+Header = Annotated[
+    bool | None, Option("--header/--no-header", help="Whether the first line holds names.", show_default=False)
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Such as cp1250.  [default: detected]")]
+Dates = Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read a date such as 01/02/2024.")]
+Decimal = Annotated[Literal["point", "comma"] | None, Option(help="The decimal mark in a number such as 1.234.")]
+Codebook = Annotated[
+    Path | None, Option("--codebook", "--aspects", metavar="FILE.toml", help="Aspects kept in a file.")
+]
+Elsewhere = Annotated[Path | None, Option("--out", metavar="DIR", help="Save there.  [default: in place]")]
+Device = Annotated[
+    Literal["auto", "cpu", "gpu", "jax"], Option(help="Where to compute. jax runs the GPU's code anywhere.")
+]
+Title = Annotated[str | None, Option(metavar="TEXT", help="The title.")]
 Aspects = Annotated[
     list[str] | None,
     Option("--aspect", metavar="[NAME=]KEYWORD[,KEYWORD...]", help="Something you care about. Repeat for several."),
@@ -38,20 +59,18 @@ Rankings = Annotated[
     list[str] | None,
     Option("--ranking", metavar="NAME=COLUMN", help="FoTo: your own scores for an aspect, blank where unknown."),
 ]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Print neither progress nor a summary.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices and errors.")]
 
 
-def _named(option: str) -> tuple[str, str]:
-    name, value = option.split("=", 1) if "=" in option else ("", option)
-    return name.strip(), value
+def parse_aspects(options: Sequence[str] | None, codebook: Path | None) -> list[Aspect]:
+    from foto.aspects.codebook import read_codebook
+
+    return as_aspects([*(read_codebook(codebook) if codebook else []), *map(parse_aspect, options or [])])
 
 
-def _listed(words: str) -> list[str]:
-    return re.split("[,，、]", words)
-
-
-def parse_aspects(options: Sequence[str] | None) -> list[Aspect]:
-    return as_aspects([Aspect(_listed(words), name) for name, words in map(_named, options or [])])
+def column_names(options: Sequence[str] | None, known: Collection[str]) -> list[str]:
+    """Each option is a list with commas, unless it is a column's own name."""
+    return [name for option in options or [] for name in ([option] if option in known else split_list(option)) if name]
 
 
 def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[Aspect]:
@@ -59,7 +78,7 @@ def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[A
     aspects = list(aspects)
     for field, given in fields.items():
         for option in given or []:
-            name, value = _named(option)
+            name, value = split_name(option)
             if not aspects:
                 raise InputError(f"--{field} needs an aspect. Add one with --aspect.")
             if not name and len(aspects) > 1 and field in ("like", "unlike"):
@@ -71,7 +90,7 @@ def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[A
 
 def _with_value(aspect: Aspect, field: str, value: str) -> Any:
     if field != "cutoff":
-        return [*getattr(aspect, field), *([value] if field in ("like", "unlike") else _listed(value))]
+        return [*getattr(aspect, field), *([value] if field in ("like", "unlike") else split_list(value))]
     try:
         return float(value)
     except ValueError:

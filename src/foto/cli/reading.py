@@ -1,15 +1,13 @@
-"""Commands that read an analysis, and the one that hands out the example."""
+"""Commands that read an analysis: show, search, export and evaluate."""
 
 import json
-import sys
-import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from foto.cli import options, terminal
-from foto.errors import InputError
+from foto.table.reading import Reading
 
 MEASURES = {
     "knn": "k-NN accuracy of the labels on the map",
@@ -60,29 +58,12 @@ def search(
         terminal.show(search_results(found))
 
 
-def plot(
-    folder: options.Folder,
-    out: Annotated[Path, Option(metavar="FILE", help="A .png, .svg or .pdf file.")],
-    color: Annotated[
-        str | None, Option("--color", "--colour", metavar="COLUMN", help="Colour by a column.  [default: topic]")
-    ] = None,
-    aspect: Annotated[str | None, Option(metavar="NAME", help="Show this aspect alone.")] = None,
-    title: Annotated[str | None, Option(metavar="TEXT", help="The figure's title.")] = None,
-) -> None:
-    """Draw the map, and beside it the relevance density."""
-    from foto.api.analysis import load
-
-    with warnings.catch_warnings(record=True) as caught:
-        load(folder).plot(out, color=color, aspect=aspect, title=title)
-    for warning in caught:
-        print(f"Warning: {warning.message}", file=sys.stderr)
-    terminal.show(f"Wrote {out}")
-
-
 def export(
     folder: options.Folder,
-    out: Annotated[Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet or .jsonl file.")],
-    table: Annotated[Literal["documents", "topics", "aspects"], Option(help="The table.")] = "documents",
+    out: Annotated[
+        Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet or .jsonl file; for aspects also .toml.")
+    ],
+    table: Annotated[Literal["documents", "topics", "aspects", "new_themes"], Option(help="The table.")] = "documents",
 ) -> None:
     """Write a table of results."""
     from foto.api.analysis import load
@@ -107,22 +88,9 @@ def evaluate(
     from foto.table.corpus import read_corpus
 
     analysis = load(folder)
-    outside = None if reference is None else read_corpus(reference, reference_text)
+    outside = None if reference is None else read_corpus(reference, Reading(reference_text))
     figures = analysis.evaluate(labels, k=k, reference=outside, window=window)
     if as_json:
         print(json.dumps(figures))
     else:
         terminal.show(*(f"{name:14}{figures[name]:7.3f}  {text}" for name, text in MEASURES.items() if name in figures))
-
-
-def example(out: Annotated[Path, Option(metavar="FILE", help="The file to write.")] = Path("support.csv")) -> None:
-    """Write a made-up table of support messages to try foto on."""
-    from foto.example import PATH
-    from foto.files import output_format, replacing
-
-    output_format(out, ["csv"], inputs=[])
-    if out.exists() and out.read_bytes() != PATH.read_bytes():
-        raise InputError(f"'{out}' exists and is left as it is. Choose another name with --out.")
-    with replacing(out) as scratch:
-        scratch.write_bytes(PATH.read_bytes())
-    terminal.show(f"Wrote {out}")

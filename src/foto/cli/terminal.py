@@ -1,11 +1,14 @@
 """Progress on standard error, results on standard output."""
 
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from foto import devices
 from foto.progress import Progress, silent
+from foto.text import one_line
 
 
 def show(*parts: Any) -> None:
@@ -18,8 +21,29 @@ def show(*parts: Any) -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
+def warn(notices: Iterable[object]) -> None:
+    for notice in notices:
+        print(f"Note: {one_line(str(notice))}", file=sys.stderr)
+
+
 @contextmanager
-def progress_display(quiet: bool) -> Iterator[Progress]:
+def plain_warnings() -> Iterator[None]:
+    """Shows a warning, such as that of a missing font, without its source line."""
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    warn(dict.fromkeys(str(warning.message) for warning in caught))
+
+
+@contextmanager
+def working(device: str, quiet: bool) -> Iterator[Progress]:
+    with devices.using(device) as found, _progress_display(quiet) as progress:
+        if found.handle and not quiet:
+            print(f"Running on {found.name}", file=sys.stderr)
+        yield progress
+
+
+@contextmanager
+def _progress_display(quiet: bool) -> Iterator[Progress]:
     """Bars in a terminal; elsewhere a line for each quarter of a long stage, so that logs stay readable."""
     if quiet:
         yield silent

@@ -11,7 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from foto.analysis.describe import distinct_names, distinctiveness, top_terms, typical_examples, without_shared_words
-from foto.analysis.result import MODEL_NAMES, FoundAspect, Result, Topic
+from foto.analysis.result import MODEL_NAMES, FoundAspect, Result
+from foto.analysis.topics import Layer, Topic, with_examples
 from foto.aspects.definition import Aspect
 from foto.aspects.extension import extend, keyword_ids, weighted_count
 from foto.aspects.keywords import first_keyword, missing_keywords
@@ -24,11 +25,12 @@ from foto.model.paper.batches import TrainingData
 from foto.model.paper.recipe import Recipe
 from foto.progress import Progress
 from foto.table.corpus import Corpus
-from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram
+from foto.vectors.neighbours import weighted_words
+from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram, unit
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, build_vocabulary
 
-MAX_TERMS = 5000
+MAX_TERMS, SKETCH = 5000, 512
 RANKING = "ranking."
 """In a result's state, the prefix of each supplied ranking."""
 
@@ -52,7 +54,7 @@ def fit(
     if isinstance(word_vectors, Path) and not word_vectors.is_file():
         raise InputError(f"There is no file of word vectors '{word_vectors}'.")
     rankings = supplied_rankings(ranking, aspects, corpus)
-    notices: list[str] = []
+    notices = list(corpus.notices)
 
     progress("Reading the words", 0, 1)
     tokens = Tokens(corpus.texts, settings.tokenizer(corpus.texts))
@@ -70,6 +72,7 @@ def fit(
             raise InputError(f"No text holds a keyword of '{aspect.name}', so its ranking has no place to point to.")
     progress("Reading the words", 1, 1)
 
+    source = word_vectors.name if isinstance(word_vectors, Path) else None
     if isinstance(word_vectors, Path):
         word_vectors = read_word_vectors(word_vectors, vocabulary)
         if lacking := sum(len(term) == 1 and term not in word_vectors for term in vocabulary.terms):
@@ -111,16 +114,14 @@ def fit(
     distributions = trained.word_distributions[largest_first]
     result = Result(
         model=model,
-        settings={**asdict(settings), **asdict(recipe)},
+        settings={**asdict(settings), **asdict(recipe), "word_vectors": source},
         corpus=corpus,
         tokenizer=tokens.tokenizer,
         vocabulary=vocabulary,
-        topics=_topics(distributions, vocabulary, bags),
+        layers=[Layer(_topics(distributions, vocabulary, bags), trained.topic_positions[largest_first], distributions)],
         aspects=found,
         positions=positions,
         **scored,
-        topic_positions=trained.topic_positions[largest_first],
-        word_distributions=distributions,
         aspect_positions=encoder.place(model, trained.encoder, aspect_counts),
         state={
             **trained.encoder,
@@ -143,9 +144,12 @@ def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Pro
         if RANKING + aspect.name in result.state and (aspect.name, aspect.keywords) in before
     }
     rankings = {**kept, **supplied_rankings(ranking, aspects, result.corpus)}
-    return fit(
-        result.corpus, aspects, settings, result.model, recipe, _saved_vectors(result), rankings or None, progress
+    vectors = _saved_vectors(result)
+    fitted = fit(result.corpus, aspects, settings, result.model, recipe, vectors, rankings or None, progress)
+    behind = (
+        f"{MODEL_NAMES[result.model]} was fitted anew, so your edits of the topics stay behind in the old analysis."
     )
+    return replace(fitted, settings=result.settings, notices=[*fitted.notices, *[behind] * (len(result.layers) > 1)])
 
 
 def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress) -> Result:
@@ -163,6 +167,19 @@ def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Pro
     positions = encoder.place(result.model, state, counts)
     placed = replace(result, corpus=corpus, positions=positions, state=state, **scored)
     return placed if append else _with_examples(placed, counts)
+
+
+def known_and_new(earlier: Result, placed: Result, first_row: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As FocusMap's. The vectors are of weighted words, since the word vectors lack just those that are new."""
+    batch = [text.strip() for text in placed.corpus.texts[first_row:]]
+    known = dict.fromkeys(filter(None, map(str.strip, earlier.corpus.texts)))
+    new = {text: i for i, text in enumerate(dict.fromkeys(text for text in batch if text and text not in known))}
+    tokens = Tokens([*known, *new] if new else [], earlier.tokenizer)
+    counts = build_vocabulary(tokens, 4 * MAX_TERMS).count(tokens)
+    words = weighted_words(counts, 1 + np.log(max(tokens.n_texts, 1) / (counts > 0).sum(axis=0).clip(1)))
+    # Random directions keep the cosines, near enough, in few dimensions.
+    vectors = unit(words @ np.random.default_rng(0).standard_normal((words.shape[1], SKETCH), np.float32))
+    return vectors[: len(known)], vectors[len(known) :], np.array([new.get(text, -1) for text in batch])
 
 
 def _bags(counts: sparse.csr_array) -> list[bytes]:
@@ -218,10 +235,13 @@ def _topics(distributions: np.ndarray, vocabulary: Vocabulary, counts: sparse.cs
 
 def _with_examples(result: Result, counts: sparse.csr_array) -> Result:
     """A typical text is made of many different words that its topic favours."""
-    entries, distributions = counts.tocoo(), result.word_distributions + 1e-12
-    lift = np.log(distributions / distributions.mean(axis=0))[result.topic_index[entries.row], entries.col]
-    likely = np.log(distributions[result.topic_index[entries.row], entries.col] * distributions.shape[1])
-    evidence = np.bincount(entries.row, lift + likely, minlength=counts.shape[0])
-    typicality = evidence / (np.diff(counts.indptr) + 3)
-    examples = typical_examples(result.topic_index, typicality, result.corpus.texts, len(result.topics))
-    return replace(result, topics=[replace(t, examples=rows) for t, rows in zip(result.topics, examples, strict=True)])
+    entries = counts.tocoo()
+
+    def typical(topic_index: np.ndarray, layer: Layer) -> list[list[int]]:
+        distributions, own = layer.distributions + 1e-12, (topic_index[entries.row], entries.col)
+        lift = np.log(distributions / (result.word_distributions + 1e-12).mean(axis=0))[own]
+        likely = np.log(distributions[own] * distributions.shape[1])
+        typicality = np.bincount(entries.row, lift + likely, counts.shape[0]) / (np.diff(counts.indptr) + 3)
+        return typical_examples(topic_index, typicality, result.corpus.texts, len(layer.topics))
+
+    return replace(result, layers=with_examples(result.layers, result.positions, typical))

@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from foto import limits
 from foto.errors import InputError, require_whole
-from foto.words.language import check_language, detect_language
+from foto.words.detection import detect_language
+from foto.words.language import checked_language
 from foto.words.tokens import Tokenizer
 
-FEWEST_TEXTS, MOST_TOPICS = 5, 1000
+FEWEST_TEXTS = 5
 Options = TypeVar("Options")
 
 
@@ -27,13 +29,13 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.topics != "auto":
-            require_whole("The number of topics, unless 'auto',", self.topics, 1, MOST_TOPICS)
+            require_whole("The number of topics, unless 'auto',", self.topics, 1, limits.TOPICS)
         require_whole("The number of dimensions", self.dims, 2, 3)
         require_whole("The seed", self.seed, 0, 2**32 - 1)
         if self.max_terms is not None:
             require_whole("The size of the vocabulary", self.max_terms, 10, 1_000_000)
         if self.language is not None:
-            check_language(self.language)
+            object.__setattr__(self, "language", checked_language(self.language))
 
     def tokenizer(self, texts: Sequence[str]) -> Tokenizer:
         return Tokenizer(None if self.pretokenized else self.language or detect_language(texts))

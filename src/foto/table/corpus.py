@@ -1,7 +1,7 @@
 """A table and the name of its text column, from whatever the caller holds."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from foto.errors import InputError, unknown
-from foto.files import fingerprint
-from foto.table.header import distinct_names, plain_name
-from foto.table.read import read_table
+from foto import limits
+from foto.errors import InputError
+from foto.table.header import distinct_names
+from foto.table.read import read_source
+from foto.table.reading import Reading
+from foto.table.text_column import evident_text_column, find_column, has_column
+from foto.table.values import Spelling, Values, read_values
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,9 @@ class Corpus:
     text_column: str
     sources: tuple[str, ...] = ()
     """Fingerprints of the files that the rows came from."""
+    spelling: Spelling = field(default_factory=Spelling)
+    notices: tuple[str, ...] = ()
+    """What foto decided or left out while reading."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -29,10 +35,18 @@ class Corpus:
     @cached_property
     def texts(self) -> list[str]:
         """One string for each row; a missing text is empty."""
-        return ["" if pd.isna(cell) else str(cell) for cell in self.table[self.text_column].tolist()]
+        return self.table[self.text_column].astype("str").fillna("").tolist()
 
     def column(self, name: str) -> pd.Series:
         return self.table[find_column(self.table, name)]
+
+    def values(self, name: str) -> Values:
+        return read_values(self.column(name), self.spelling)
+
+    def spelt(self, dates: str | None, decimal: str | None) -> "Corpus":
+        """With the user's word on the order of dates or on the decimal mark, where one is given."""
+        spelling = Spelling(dates or self.spelling.dates, decimal or self.spelling.decimal)
+        return self if spelling == self.spelling else replace(self, spelling=spelling)
 
     def followed_by(self, other: "Corpus") -> "Corpus":
         if other.text_column != self.text_column and self.text_column in other.table:
@@ -45,45 +59,32 @@ class Corpus:
         # Nullable types keep whole numbers whole in a column that only one of the tables has.
         parts = [self.table, later] if set(later) == set(self.table) else map(_nullable, (self.table, later))
         table = pd.concat(parts, ignore_index=numbered)
-        return Corpus(_storable(table), self.text_column, self.sources + other.sources)
+        return Corpus(_storable(table), self.text_column, self.sources + other.sources, self.spelling)
 
 
-def find_column(table: pd.DataFrame, name: str) -> str:
-    if name in table.columns:
-        return name
-    alike = [column for column in table.columns if plain_name(column) == plain_name(name)]
-    if len(alike) != 1:
-        raise unknown("column", name, table.columns)
-    return alike[0]
-
-
-def read_corpus(path: Path, text: str | None, usual: str | None = None) -> Corpus:
+def read_corpus(path: Path, reading: Reading, usual: str | None = None) -> Corpus:
     """`usual` is the column to take where none is named and the file has it."""
-    table = read_table(path, text or usual)
-    if text is None and usual is not None and plain_name(usual) in map(plain_name, table.columns):
-        text = usual
-    if text is None and len(table.columns) == 1 and plain_name(table.columns[0]) != "text":
-        raise InputError(
-            f"The first line of '{path}' is '{table.columns[0]}'. If that is the column's name, give it with --text. "
-            "If it is a text, put a line with the word text above it."
-        )
-    corpus = as_corpus(table, text)
-    return Corpus(corpus.table, corpus.text_column, (fingerprint(path),))
+    table, sources = read_source(path, replace(reading, usual=usual))
+    corpus = as_corpus(table, reading.text, usual)
+    return replace(corpus, sources=sources, notices=(*reading.notices, *corpus.notices))
 
 
-def as_corpus(texts: Any, text: str | None = None) -> Corpus:
+def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> Corpus:
     """Takes a data frame, a series or any sequence of texts, and never writes to it."""
     if isinstance(texts, Corpus):
         return texts
+    if type(texts).__module__.partition(".")[0] in ("polars", "pyarrow"):
+        texts = texts.collect() if hasattr(texts, "collect") else texts
+        texts = (texts.to_arrow() if hasattr(texts, "to_arrow") else texts).to_pandas(integer_object_nulls=True)
     if isinstance(texts, pd.DataFrame):
-        table = texts.set_axis(distinct_names(texts.columns), axis="columns")
-        try:
-            only = text is None and len(table.columns) == 1
-            return Corpus(_storable(table), table.columns[0] if only else find_column(table, text or "text"))
-        except InputError as error:
-            raise InputError(f"{error} Name the column of texts with --text (in Python, text=).") from None
+        limits.check_shape(*texts.shape)
+        table = _storable(texts.set_axis(distinct_names(texts.columns), axis="columns"))
+        if named := text or next((name for name in (usual, "text") if name and has_column(table, name)), None):
+            return _checked(Corpus(table, find_column(table, named)))
+        found = evident_text_column(table)
+        return _checked(Corpus(table, found, notices=(f"The texts were taken from the column '{found}'.",)))
     if isinstance(texts, pd.Series):
-        return Corpus(_storable(texts.to_frame("text")), "text")
+        return as_corpus(texts.to_frame("text"))
     if isinstance(texts, str | bytes | Path | Mapping | Set) or not hasattr(texts, "__iter__"):
         raise InputError(
             f"Expected a list, series or data frame of texts, not a {type(texts).__name__}. "
@@ -95,6 +96,14 @@ def as_corpus(texts: Any, text: str | None = None) -> Corpus:
     if not all(map(pd.api.types.is_scalar, cells)):
         raise InputError("Each text must be one string, not a list or a row of values.")
     return as_corpus(pd.Series(cells, dtype=object))
+
+
+def _checked(corpus: Corpus) -> Corpus:
+    lengths = np.fromiter(map(len, corpus.texts), int, len(corpus))
+    if len(corpus):
+        where = f"characters in the text of row {lengths.argmax()}"
+        limits.check(lengths.max(), limits.TEXT_LENGTH, where, "Split it, or look for an unclosed quotation mark.")
+    return corpus
 
 
 def _nullable(table: pd.DataFrame) -> pd.DataFrame:

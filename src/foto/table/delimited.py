@@ -2,54 +2,117 @@
 
 import csv
 import io
+import re
+from collections import Counter
 from itertools import islice
 
 import pandas as pd
 
+from foto import limits
 from foto.errors import InputError
 from foto.table.header import HEADER_SEARCH, Row, named_header, table_from_rows
+from foto.table.reading import Reading
+from foto.table.source import check_lines
 
 SEPARATORS = ",;\t|"
 LONGEST_CELL = 2**31 - 1
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_FENCE = re.compile(r"\A```\w*(?=[\r\n])(.*)^```\s*\Z", re.DOTALL | re.MULTILINE)
+_LONE_CELL = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^\r\n]*))(?:\r\n|\r|\n|\Z)')
 
 
-def parse_delimited(content: str, text: str | None) -> pd.DataFrame:
+def parse_delimited(content: str, reading: Reading) -> pd.DataFrame:
+    check_lines(content)
+    content, hint = _FENCE.sub(r"\1", content), _EXCEL_HINT.match(content)
+    separator = hint[1] if hint else find_separator(content, reading.expected)
+    content = content[hint.end() :] if hint else content
+    return table_from_rows(_rows(content, separator) if separator else _single_column(content), reading)
+
+
+def find_separator(content: str, text: str) -> str | None:
+    """None for a file of one column."""
     csv.field_size_limit(LONGEST_CELL)
-    separator = max(SEPARATORS, key=lambda candidate: _evidence(content, candidate, text))
-    head = _head(content, separator)
-    header = named_header(head, text)
-    if header is not None and len(head[header][1]) == 1:
-        return table_from_rows(_single_column(content), text)
-    return table_from_rows(_rows(content, separator), text)
+    heads = {separator: _head(content, separator) for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=lambda candidate: _evidence(heads[candidate], text))
+    head = heads[separator]
+    if (header := named_header(head, text)) is not None:
+        return separator if len(head[header][1]) > 1 else None
+    # Texts hold commas too, but not the same number in nearly every line.
+    width, count = _usual_width(head)
+    first = next((i for i, (_, cells) in enumerate(head) if len(cells) == width), 0)
+    return separator if width > 1 and count >= max(0.75 * (len(head) - first), 0.4 * len(head)) else None
 
 
 def _head(content: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(content[:1_000_000], newline=""), delimiter=separator)
+    start = content[:1_000_000]
+    reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
     return [(reader.line_num, cells) for cells in islice(filter(None, reader), HEADER_SEARCH)]
 
 
-def _evidence(content: str, separator: str, text: str | None) -> tuple[bool, bool, int, int]:
+def _usual_width(head: list[Row]) -> tuple[int, int]:
+    return max(
+        Counter(len(cells) for _, cells in head if len(cells) > 1).items(), key=lambda w: w[::-1], default=(1, 0)
+    )
+
+
+def _evidence(head: list[Row], text: str) -> tuple[bool, bool, int, int]:
     """The right separator gives all rows one width; or else uncovers the text column's name, and gives many."""
-    head = _head(content, separator)
-    widths = [len(cells) for _, cells in head if len(cells) > 1]
-    width = max(widths, key=widths.count, default=1)
-    return widths.count(width) == len(head), named_header(head, text) is not None, widths.count(width), width
+    width, count = _usual_width(head)
+    return count == len(head), named_header(head, text) is not None, count, width
 
 
 def _rows(content: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(content, newline=""), delimiter=separator, strict=True)
-    rows, line = [], 1
+    limits.check(content.count(separator), 2 * limits.CELLS, "cells")
+    lines = [line for line in _LINE_END.split(content[:100_000])[:HEADER_SEARCH] if separator in line]
+    spaced = all(line.count(separator) == line.count(f"{separator} ") for line in lines if '"' not in line)
+    spaced &= all(f"{separator} " in line for line in lines)
+    reader = csv.reader(io.StringIO(content, newline=""), delimiter=separator, strict=True, skipinitialspace=spaced)
+    rows: list[Row] = []
+    line, spanning = 1, []
     try:
         for cells in reader:
             rows.append((line, cells))
+            if reader.line_num > line:
+                spanning.append(rows[-1])
             line = reader.line_num + 1
     except csv.Error as error:
+        # Many programs write tabs between cells and leave quotation marks as they are.
+        raw = [(n, text.split("\t")) for n, text in enumerate(_LINE_END.split(content), start=1) if text]
+        if separator == "\t" and len({len(cells) for _, cells in raw}) == 1:
+            return raw
         raise InputError(
             f"a quotation mark in the record that starts on line {line} is not closed or not doubled."
         ) from error
+    _check_folds(spanning, rows, separator)
     return rows
 
 
+def _check_folds(spanning: list[Row], rows: list[Row], separator: str) -> None:
+    """A stray quotation mark that another one happens to close takes the records between them into one cell."""
+    width = _usual_width(rows[:HEADER_SEARCH])[0]
+    shapes = Counter(_shape(cells[0]) for _, cells in rows[:200] if cells)
+    for line, cells in spanning:
+        inner = [text.split(separator) for text in _LINE_END.split(separator.join(cells))]
+        later = {_shape(parts[0]) for parts in inner[1:]}
+        # Records show by their width, and by starting with an id or a date as the others do.
+        alike = later == {shapes.most_common(1)[0][0]} and "0" in min(later)
+        if all(len(parts) == width for parts in inner) and (alike or (separator == "\t" and width > 2)):
+            raise InputError(
+                f"a quotation mark on line {line} takes the next {len(inner) - 1} lines into one cell, though they "
+                "look like records. Remove that mark and the one that closes it, or double them."
+            )
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell.strip())
+
+
 def _single_column(content: str) -> list[Row]:
-    """Under a header of one name, a comma is part of the text."""
-    return [(line, [",".join(cells)] if cells else []) for line, cells in _rows(content, ",")]
+    """A comma is part of the text here, and so is a quotation mark that does not enclose all of it."""
+    rows, line = [], 1
+    for record in _LONE_CELL.finditer(content):
+        if record[1] is not None or record[2].strip():
+            rows.append((line, [record[2] if record[1] is None else record[1].replace('""', '"')]))
+        line += len(_LINE_END.findall(record[0]))
+    return rows

@@ -1,102 +1,139 @@
-"""Reads a file into a table, by the ending of its name."""
+"""Reads a file, a folder of texts or standard input into a table."""
 
-import bz2
-import gzip
+import hashlib
 import io
-import json
 import lzma
+import re
+import sys
+import zipfile
 import zlib
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePath
 
-import chardet
 import pandas as pd
 
-from foto.errors import InputError
-from foto.table.delimited import parse_delimited
-from foto.table.header import table_from_rows
+from foto import limits
+from foto.errors import InputError, unknown
+from foto.table.delimited import find_separator, parse_delimited
+from foto.table.header import plain_name
+from foto.table.reading import Reading
+from foto.table.records import parse_json, parse_json_lines
+from foto.table.source import check_size, decode, is_hidden, lines_of, read_stream, unpacked
+from foto.table.workbook import parse_workbook
+from foto.text import counted
 
-DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
+STANDARD_INPUT = "-"
+TEXT_FILES = (".txt", ".text", ".md")
 
 
-def read_table(path: str | Path, text: str | None = None) -> pd.DataFrame:
+def read_table(
+    path: str | Path,
+    text: str | None = None,
+    *,
+    sheet: str | int | None = None,
+    format: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
     """Every record of a file, in order, with its cells as they were typed.
 
-    `text` is the name of the text column, if known. It tells the header from a title above it.
+    `text` is the name of the text column, if known. The others settle what a file leaves open; see docs/files.md.
     """
-    path = Path(path)
-    if not path.is_file():
-        raise InputError(f"'{path}' is a folder, not a table." if path.is_dir() else f"There is no file '{path}'.")
-    unpack = DECOMPRESSORS.get(path.suffix.lower())
-    ending = Path(path.stem if unpack else path.name).suffix.lower()
-    if ending not in READERS:
-        raise InputError(f"Cannot read '{path}': the name must end in {', '.join(READERS)}.")
+    return read_source(Path(path), Reading(text, None if sheet is None else str(sheet), format, header, encoding))[0]
+
+
+def read_source(path: Path, reading: Reading) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """With the fingerprints of the files that were read."""
+    piped = str(path) == STANDARD_INPUT
+    if not piped and not path.exists():
+        raise InputError(f"There is no file '{path}'.")
+    if reading.format and reading.format not in FORMATS:
+        raise unknown("format", reading.format, FORMATS)
     try:
-        content = path.read_bytes()
-        return READERS[ending](unpack(content) if unpack else content, text)
-    except (ValueError, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"Cannot read '{path}': {error}") from error
+        if not piped and path.is_dir():
+            return _folder(path, reading)
+        if not piped:
+            check_size(path.stat().st_size)
+        with sys.stdin.buffer if piped else path.open("rb") as stream:
+            stored = read_stream(stream)
+        content, name = unpacked(stored, path)
+        return _parse(content, reading.format or _format(content, name), reading), (hashlib.sha256(stored).hexdigest(),)
+    except (ValueError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise InputError(f"Cannot read {'standard input' if piped else repr(str(path))}: {error}") from error
 
 
-def decode(content: bytes) -> str:
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise InputError("it is not a text file.")
-    return content.decode(encoding)
+def _format(content: bytes, name: PurePath) -> str:
+    """By the first bytes where they tell, since exports are often misnamed; or else by the name's ending."""
+    ending = name.suffix.lower().lstrip(".")
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and ending not in ("docx", "doc", "pptx"):
+        return "xlsx"
+    if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
+        return "parquet"
+    if ending and ending not in FORMATS:
+        raise InputError(f"the name must end in .{', .'.join(FORMATS)}; or say which it is with --format.")
+    if ending in ("", "txt"):
+        return "json" if not ending and re.match(rb'\W{0,3}\s*(\[\s*["{]|\{\s*")', content) else "any"
+    return ending
 
 
-def _delimited(content: bytes, text: str | None) -> pd.DataFrame:
-    return parse_delimited(decode(content), text)
+def _parse(content: bytes, kind: str, reading: Reading) -> pd.DataFrame:
+    if kind in BINARY:
+        return BINARY[kind](content, reading)
+    return (_table_or_lines if kind == "any" else TEXTUAL[kind])(decode(content, reading.encoding), reading)
 
 
-def _lines(content: bytes) -> list[str]:
-    # Not str.splitlines, which also breaks at characters that texts may hold.
-    return [line.rstrip("\n") for line in io.StringIO(decode(content), newline=None)]
+def _table_or_lines(content: str, reading: Reading) -> pd.DataFrame:
+    """Excel saves tables as .txt too, and a pipe has no name at all."""
+    first = re.split(r"[\r\n]", content[:100_000].lstrip("\r\n"), maxsplit=1)[0]
+    names = {plain_name(name.strip('" ')) for name in re.split(r"[,;\t|]", first)}
+    separator = find_separator(content, reading.expected)
+    # In prose a space follows a comma.
+    if plain_name(reading.expected) in names or reading.header or (separator and f"{separator} " not in first):
+        return parse_delimited(content, reading)
+    return _plain(content, reading)
 
 
-def _plain(content: bytes, text: str | None) -> pd.DataFrame:
-    return pd.DataFrame({text or "text": [line for line in _lines(content) if line.strip()]}, dtype="str")
+def _plain(content: str, reading: Reading) -> pd.DataFrame:
+    return pd.DataFrame({reading.expected: [line for line in lines_of(content) if line.strip()]}, dtype="str")
 
 
-def _json_lines(content: bytes, text: str | None) -> pd.DataFrame:
-    records = []
-    for number, line in enumerate(_lines(content), start=1):
-        if line.strip():
-            try:
-                records.append(json.loads(line))
-            except json.JSONDecodeError as error:
-                raise InputError(f"line {number} is not JSON ({error.msg}).") from error
-            if not isinstance(records[-1], dict):
-                raise InputError(f"line {number} is not a JSON object.")
-    # As objects, a column of whole numbers with a gap does not turn into floats.
-    return pd.DataFrame(records, dtype=object)
+def _parquet(content: bytes, reading: Reading) -> pd.DataFrame:
+    from pyarrow import parquet
 
-
-def _parquet(content: bytes, text: str | None) -> pd.DataFrame:
+    about = parquet.read_metadata(io.BytesIO(content))
+    limits.check_shape(about.num_rows, about.num_columns)
+    check_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
     table = pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable")
     # A named index, such as an id, is one of the user's columns.
     return table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
 
 
-def _excel(content: bytes, text: str | None) -> pd.DataFrame:
-    import fastexcel
+def _folder(path: Path, reading: Reading) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """One row for each text file, in the order in which a file manager lists them."""
+    files = [file for file in path.rglob("*") if file.is_file() and not is_hidden(file.relative_to(path))]
+    texts = [file for file in files if file.suffix.lower() in TEXT_FILES]
+    if not texts:
+        raise InputError(f"it is a folder without any {' or '.join(TEXT_FILES)} file. Name the table in it.")
+    if len(files) > len(texts):
+        reading.notices.append(f"Left out {counted(len(files) - len(texts), 'file')} that did not end in .txt or .md.")
+    check_size(sum(file.stat().st_size for file in texts))
+    texts.sort(key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).casefold()), file))
+    rows, sources = [], []
+    for file in texts:
+        name, content = file.relative_to(path).as_posix().encode(errors="replace").decode(), file.read_bytes()
+        try:
+            rows.append((name, decode(content, reading.encoding).rstrip("\r\n")))
+        except InputError as error:
+            raise InputError(f"in '{name}', {error}") from error
+        sources.append(hashlib.sha256(content).hexdigest())
+    return pd.DataFrame(rows, columns=["file", reading.expected], dtype="str"), tuple(sources)
 
-    try:
-        sheet = fastexcel.read_excel(content).load_sheet(0, header_row=None, dtypes="string").to_pandas()
-    except fastexcel.FastExcelError as error:
-        raise InputError("it is not an Excel workbook, or it is damaged.") from error
-    return table_from_rows(list(enumerate(sheet.fillna("").to_numpy().tolist(), start=1)), text)
 
-
-READERS: dict[str, Callable[[bytes, str | None], pd.DataFrame]] = {
-    ".csv": _delimited,
-    ".tsv": _delimited,
-    ".txt": _plain,
-    ".jsonl": _json_lines,
-    ".parquet": _parquet,
-    ".xlsx": _excel,
+TEXTUAL: dict[str, Callable[[str, Reading], pd.DataFrame]] = {
+    **dict.fromkeys(["csv", "tsv"], parse_delimited),
+    "txt": _plain,
+    "json": parse_json,
+    **dict.fromkeys(["jsonl", "ndjson"], parse_json_lines),
 }
+BINARY = {"parquet": _parquet, **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], parse_workbook)}
+FORMATS = [*TEXTUAL, *BINARY]

@@ -7,12 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from foto.progress import Progress, silent
+from foto.vectors.search import nearest
 from foto.vectors.word_vectors import unit
 
 LEXICAL_WEIGHT = 0.2
 CANDIDATES = 100
 """Nearest texts by meaning, among which shared words then decide."""
-BLOCK_CELLS = 8_000_000
+RIDGE = 2.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,13 @@ class Features:
         """Without what all texts of the corpus share."""
         return unit(self.meaning - self.centre)
 
+    @cached_property
+    def precision(self) -> np.ndarray:
+        """The inverse of the meanings' covariance, with a ridge."""
+        around = self.meaning - self.centre
+        covariance = (around.T @ around).astype(float) / len(around)
+        return np.linalg.inv(covariance + (RIDGE * covariance.diagonal().mean() + 1e-9) * np.eye(len(covariance)))
+
 
 def weighted_words(counts: sparse.csr_array, term_weights: np.ndarray) -> sparse.csr_array:
     weighted = sparse.csr_array((counts[:, : len(term_weights)] > 0) * term_weights[None])
@@ -59,12 +67,12 @@ def as_graph(neighbours: np.ndarray, n_texts: int | None = None) -> sparse.csr_a
 
 def build_neighbours(
     meaning: np.ndarray, counts: sparse.csr_array, progress: Progress = silent
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's neighbours, nearest first, and the weights of the terms that helped to choose them."""
+) -> tuple[Features, np.ndarray, np.ndarray]:
+    """The features, each text's neighbours, nearest first, and the weights of the terms that helped to choose them."""
     n = len(meaning)
     k = min(int(np.clip(round(n**0.5 / 2.5), 4, 30)), max(n - 1, 1))
     centred = unit(meaning - meaning.mean(axis=0))
-    candidates, cosines = _nearest(centred, centred, True, progress)
+    candidates, cosines = nearest(centred, None, CANDIDATES, progress)
 
     # A term is telling if the texts near its holders hold it too: "excel" is, and an equally rare "weird" is not.
     holds = sparse.csr_array(counts > 0, dtype=np.float32)
@@ -73,31 +81,14 @@ def build_neighbours(
     telling = ((shared - holders**2 / n) / (holders + 2)).clip(0)
     term_weights = ((1 + np.log(n / holders.clip(1))) * np.sqrt(telling)).astype(np.float32)
     words = weighted_words(counts, term_weights)
-    return _rerank(candidates, cosines, words, words, k), term_weights
+    return Features(meaning, words), _rerank(candidates, cosines, words, words, k), term_weights
 
 
 def neighbours_among(fitted: Features, new: Features, k: int) -> np.ndarray:
     """For each new text, its k nearest fitted texts."""
     # In double precision, so that the order of near ties does not depend on how many texts are asked at once.
     queries = unit(new.meaning.astype(float) - fitted.centre)
-    return _rerank(*_nearest(queries, fitted.centred.astype(float), False, silent), new.words, fitted.words, k)
-
-
-def _nearest(queries: np.ndarray, texts: np.ndarray, same: bool, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-    count, block = min(CANDIDATES, max(len(texts) - same, 1)), max(1, BLOCK_CELLS // len(texts))
-    indices, cosines = np.empty((len(queries), count), np.int32), np.empty((len(queries), count), queries.dtype)
-    for start in range(0, len(queries), block):
-        progress("Finding neighbours", start, len(queries))
-        similarity = queries[start : start + block] @ texts.T
-        if same:
-            np.fill_diagonal(similarity[:, start:], -2)
-        best = np.argpartition(similarity, -count, axis=1)[:, -count:]
-        values = np.take_along_axis(similarity, best, axis=1)
-        order = np.lexsort((best, -values), axis=1)
-        indices[start : start + block] = np.take_along_axis(best, order, axis=1)
-        cosines[start : start + block] = np.take_along_axis(values, order, axis=1)
-    progress("Finding neighbours", len(queries), len(queries))
-    return indices, cosines
+    return _rerank(*nearest(queries, fitted.centred.astype(float), CANDIDATES), new.words, fitted.words, k)
 
 
 def _rerank(

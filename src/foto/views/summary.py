@@ -1,7 +1,7 @@
 """A result in words, for the terminal."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -11,16 +11,27 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from foto.analysis.describe import distinct_rows
-from foto.analysis.result import MODEL_NAMES, Result
+from foto.analysis.result import MODEL_NAMES, Novelty, Result
 from foto.aspects.definition import CUTOFF
 from foto.text import counted, one_line
+from foto.views.audit import in_words
 
 EXAMPLE_WIDTH = 200
+
+
+def headline(result: Result, shown: Sequence[int]) -> str:
+    names, texts = [result.aspects[s].name for s in shown], counted(len(result.corpus), "text")
+    if not names:
+        return f"The topics of {texts}"
+    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+    return f"{texts}, focused on {listed if len(listed) <= 60 else counted(len(names), 'aspect')}"
 
 
 def overview(result: Result, examples: int = 3) -> RenderableType:
     """Each aspect with its count, topics and examples, then what the whole corpus is about."""
     parts: list[RenderableType] = list(_heading(result))
+    if result.novelty:
+        parts += ["", *_news(result, result.novelty, examples)]
     for i in range(len(result.aspects)):
         parts += ["", aspect_details(result, i, examples)]
     if len({topic.theme for topic in result.topics}) > 1:
@@ -40,6 +51,20 @@ def _heading(result: Result) -> Iterator[Text]:
         yield Text(one_line(notice), "yellow")
 
 
+def _news(result: Result, novelty: Novelty, examples: int) -> Iterator[RenderableType]:
+    if not novelty.rows:
+        yield "All new texts fit the map."
+        return
+    themes = f"{counted(len(novelty.themes), 'new theme')} among them" if novelty.themes else "they form no new theme"
+    yield Text(f"New texts that fit nothing on the map: {len(novelty.rows):,} (the column fits_nothing); {themes}.")
+    sizes = Counter(novelty.theme_of)
+    for theme in novelty.themes:
+        yield Text.assemble(
+            (one_line(f"new theme {theme.id}: {theme.name}"), "bold cyan"), f": {sizes[theme.id]:,} texts"
+        )
+        yield _fields({"words": _joined(theme.words[:10]), "examples": _quotes(result, theme.examples[:examples])})
+
+
 def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> RenderableType:
     aspect, total = result.aspects[i], int(result.matches[:, i].sum())
     asked, with_keyword = aspect.definition, int((result.matches[:, i] & (result.keyword_hits[:, i] >= 0)).sum())
@@ -47,6 +72,7 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
     if with_keyword < total:
         count += f", {with_keyword:,} with a keyword and {total - with_keyword:,} by meaning"
     rows = {
+        "audit": [in_words(aspect.audit)] if aspect.audit else [],
         "keywords": _joined(asked.keywords),
         "in no text": [word + (f" (did you mean {near}?)" if near else "") for word, near in aspect.missing.items()],
         "extended with": _joined(aspect.extension),

@@ -2,13 +2,9 @@
 
 import re
 import runpy
-from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-
-import simplemma
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from foto.errors import unknown
 
@@ -38,33 +34,42 @@ _MORE_ENGLISH = """
     though thus upon us via vs want wasnt way we'd we'll we're we've went whats whether within without wont would yes
     yet
 """
-LANGUAGES = sorted({*SUPPORTED_LANGUAGES, *_STOP_LISTS, "ja", "th", "vi"})
+# What the multilingual encoder was trained on, and other widely written languages.
+_MORE_LANGUAGES = "af am ar bn eu gu he ja ka kk km kn lo ml mn mr my ne pa si sw ta te th ur uz vi"
+ALIASES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 
 
-def check_language(code: str) -> str:
-    if code not in LANGUAGES:
-        raise unknown("language", code, LANGUAGES)
-    return code
+@cache
+def _with_lemmas() -> frozenset[str]:
+    # Imported late: a question in the corpus's own words needs no dictionary.
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return frozenset(SUPPORTED_LANGUAGES)
 
 
-def detect_language(texts: Sequence[str]) -> str:
-    sample = " ".join(text[:300] for text in texts[:: max(1, len(texts) // 400)])
-    words = re.findall(r"[^\W\d_]{3,}", sample.lower())
-    # The classifier needs sentences; lists of English nouns and product names mislead it.
-    english = sum(len(word) for word in words if simplemma.is_known(word, "en"))
-    if english >= 0.6 * sum(map(len, words)):
-        return "en"
-    import py3langid
+@cache
+def languages() -> list[str]:
+    return sorted({*_with_lemmas(), *_STOP_LISTS, *_MORE_LANGUAGES.split()} - {"la", "lb", "enm", "ast", "eo"})
 
-    code = py3langid.classify(sample)[0]
-    code = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}.get(code, code)
-    return code if code in LANGUAGES else "en"
+
+def checked_language(typed: str) -> str:
+    """Takes codes such as "de", "pt-BR" or "en,de"."""
+    codes = [re.split("[-_]", code.strip().lower())[0] for code in str(typed).split(",")]
+    for code in codes:
+        if ALIASES.get(code, code) not in languages():
+            raise unknown("language", code, languages())
+    return ",".join(dict.fromkeys(ALIASES.get(code, code) for code in codes))
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
+    if "," in language:
+        return frozenset().union(*map(stop_words, language.split(",")))
     if language not in _STOP_LISTS:
-        return frozenset()
+        # These lists are longer than one would like, but cover many more languages.
+        from stopwordsiso import stopwords
+
+        return frozenset(stopwords({"hbs": "hr", "nn": "no"}.get(language, language)))
     # Importing bm25s would start JAX; its module of lists stands alone.
     package = find_spec("bm25s")
     assert package and package.origin
@@ -74,10 +79,15 @@ def stop_words(language: str) -> frozenset[str]:
 
 def base_form(spelling: str, language: str) -> str:
     """The key that all forms of a word share: "Refunds" and "refunded" give "refund". It is never shown."""
+    import simplemma
+
     word = spelling.lower()
+    if "," in language:
+        codes = language.split(",")
+        language = next((c for c in codes if c in _with_lemmas() and simplemma.is_known(word, c)), codes[0])
     if language == "en":
         word = word.removesuffix("'s") or word
-    if language in SUPPORTED_LANGUAGES and word.isalpha():
+    if language in _with_lemmas() and word.isalpha():
         if language == "en" and re.fullmatch(r"\w\w[^\Wsiu]s", word[-4:]) and not simplemma.is_known(word, language):
             word = word[:-1]  # a plural that the dictionary lacks, such as "ATMs"
         word = simplemma.lemmatize(word, language)

@@ -1,8 +1,11 @@
 """All tokens of a corpus in one array, and the search for words and phrases in it."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+import re
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,18 +15,23 @@ from foto.words.split import split_words
 
 Term = tuple[str, ...]
 """A word or phrase, as the base forms of its words."""
+_NO_SPACES = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
+_UNSPACED = re.compile(f"(?<={_NO_SPACES}) | (?={_NO_SPACES})")
+# One Latin letter; a name blacked out as XXXX; or hiragana alone, in which Japanese writes particles and endings.
+_SLIGHT = re.compile("[a-zA-Z]|[xX]{3,}|[ぁ-ゖ]+")
 
 
 @dataclass(frozen=True)
 class Tokenizer:
     language: str | None
-    """None for pretokenized texts, which are split on white space and left as they are."""
+    """A code, or several joined by commas. None for pretokenized texts, which are only split on white space."""
+    known_keys: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     def split(self, text: str) -> list[str]:
         return split_words(text, self.language) if self.language else text.split()
 
     def key(self, spelling: str) -> str:
-        return base_form(spelling, self.language) if self.language else spelling
+        return self.known_keys.get(spelling) or (base_form(spelling, self.language) if self.language else spelling)
 
     def term(self, keyword: str) -> Term:
         return tuple(map(self.key, self.split(keyword)))
@@ -38,41 +46,54 @@ class Tokenizer:
         """Whether a token can describe a topic: no stop word, number, mark, link or address."""
         if not self.language:
             return True
-        address = "@" in spelling or spelling.lower().startswith(("http", "www."))
-        letters = sum(character.isalpha() for character in spelling)
-        # Japanese has no list of stop words, but writes its particles and endings in hiragana alone.
-        slight = (len(spelling) == 1 and spelling.isascii()) or all("ぁ" <= letter <= "ゖ" for letter in spelling)
-        return letters > 0 and not (address or slight or self.is_stop_word(spelling))
+        address = "@" in spelling or "/" in spelling or spelling.lower().startswith("www.")
+        letters = any(map(str.isalpha, spelling))
+        return letters and not (address or _SLIGHT.fullmatch(spelling) or self.is_stop_word(spelling))
 
 
 class Tokens:
     """The texts' tokens, end to end. Token i is `spellings[spelling_ids[i]]` and stands in text `owners[i]`."""
 
     def __init__(self, texts: Sequence[str], tokenizer: Tokenizer) -> None:
-        self.tokenizer = tokenizer
-        self.n_texts = len(texts)
         spellings: dict[str, int] = {}
-        ids: list[int] = []
-        lengths = []
+        ids, lengths = array("i"), []
         for text in texts:
             tokens = tokenizer.split(text)
-            ids += [spellings.setdefault(token, len(spellings)) for token in tokens]
+            ids.extend([spellings.setdefault(token, len(spellings)) for token in tokens])
             lengths.append(len(tokens))
-        self.spellings = list(spellings)
-        self.spelling_ids = np.array(ids, np.int32)
-        self.owners = np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
+        self._set(
+            tokenizer,
+            list(spellings),
+            list(map(tokenizer.key, spellings)),
+            np.array(ids, np.int32),
+            np.array(lengths, np.int32),
+        )
+
+    def _set(
+        self, tokenizer: Tokenizer, spellings: list[str], keys: list[str], ids: np.ndarray, lengths: np.ndarray
+    ) -> None:
+        self.tokenizer, self.spellings, self.spelling_ids, self.n_texts = tokenizer, spellings, ids, len(lengths)
+        self._spelling_keys, self._lengths = keys, lengths
+        self.owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         self.key_index: dict[str, int] = {}
-        keys = [self.key_index.setdefault(tokenizer.key(spelling), len(self.key_index)) for spelling in spellings]
-        self.key_ids = np.array(keys, np.int32)[self.spelling_ids]
+        self.key_ids = np.array([self.key_index.setdefault(key, len(self.key_index)) for key in keys], np.int32)[ids]
 
     def of_texts(self, rows: np.ndarray) -> "Tokens":
         """The tokens of some texts, given in rising order."""
-        kept = np.isin(self.owners, rows)
-        subset = Tokens([], self.tokenizer)
-        subset.n_texts, subset.spellings, subset.key_index = len(rows), self.spellings, self.key_index
-        subset.spelling_ids, subset.key_ids = self.spelling_ids[kept], self.key_ids[kept]
-        subset.owners = np.searchsorted(rows, self.owners[kept]).astype(np.int32)
+        subset, ids = Tokens([], self.tokenizer), self.spelling_ids[np.isin(self.owners, rows)]
+        subset._set(self.tokenizer, self.spellings, self._spelling_keys, ids, self._lengths[rows])
         return subset
+
+    def to_state(self) -> dict[str, np.ndarray]:
+        words = np.frombuffer(json.dumps([self.spellings, self._spelling_keys]).encode(), np.uint8)
+        return {"tokens.words": words, "tokens.ids": self.spelling_ids, "tokens.lengths": self._lengths}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, np.ndarray], tokenizer: Tokenizer) -> "Tokens":
+        tokens, (spellings, keys) = cls([], tokenizer), json.loads(state["tokens.words"].tobytes())
+        tokenizer.known_keys.update(zip(spellings, keys, strict=True))
+        tokens._set(tokenizer, spellings, keys, state["tokens.ids"], state["tokens.lengths"])
+        return tokens
 
     @cached_property
     def keys(self) -> list[str]:
@@ -82,9 +103,11 @@ class Tokens:
     def is_content(self) -> np.ndarray:
         content = np.array([self.tokenizer.is_content(spelling) for spelling in self.spellings], bool)
         content = content[self.spelling_ids]
-        if self.tokenizer.language and "@" in self.key_index:
-            mentions = self.find(("@",)) + 1
-            content[mentions[mentions < len(content)]] = False
+        if self.tokenizer.language:
+            # Mentions and hashtags can be asked for, but describe no topic.
+            marks = np.r_[self.find(("@",)), self.find(("#",))]
+            marks = marks[marks + 1 < len(content)]
+            content[marks[self.owners[marks] == self.owners[marks + 1]] + 1] = False
         return content
 
     @cached_property
@@ -118,12 +141,12 @@ class Tokens:
 
     def commonest_spelling(self, starts: np.ndarray, length: int) -> str:
         """How the runs of tokens that begin at `starts` are usually written."""
-        forms: dict[str, list[str]] = defaultdict(list)
-        joint = "" if self.tokenizer.language in ("zh", "ja", "th") else " "
-        for ids in self.spelling_ids[starts[:: 1 + len(starts) // 200, None] + np.arange(length)].tolist():
-            form = joint.join(self.spellings[i] for i in ids)
-            forms[form.lower()].append(form)
-        lower, cased = max(forms.items(), key=lambda item: len(item[1]))
-        usual = max(cased, key=cased.count)
+        runs = self.spelling_ids[starts[:: 1 + len(starts) // 200, None] + np.arange(length)]
+        forms: dict[str, Counter[str]] = defaultdict(Counter)
+        for ids, uses in Counter(map(tuple, runs.tolist())).items():
+            form = _UNSPACED.sub("", " ".join(self.spellings[i] for i in ids))
+            forms[form.lower()][form] += uses
+        lower, cased = max(forms.items(), key=lambda item: item[1].total())
+        usual = cased.most_common(1)[0][0]
         # A first capital stays only where it is the rule, as in names, not where a sentence or a headline began.
-        return lower if usual.istitle() and cased.count(lower) >= 0.15 * len(cased) else usual
+        return lower if usual.istitle() and cased[lower] >= 0.15 * cased.total() else usual

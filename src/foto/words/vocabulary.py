@@ -31,9 +31,12 @@ class Vocabulary:
 
     def count(self, tokens: Tokens) -> sparse.csr_array:
         """Texts by terms. A phrase is counted beside its words, so that either can be asked for."""
-        found = [tokens.owners[tokens.find(term)] for term in self.terms]
-        rows = np.concatenate([np.empty(0, np.int32), *found])
-        columns = np.repeat(np.arange(len(self), dtype=np.int32), [len(owners) for owners in found])
+        of_key = np.array([self.index.get((key,), -1) for key in tokens.keys], np.int32)[tokens.key_ids]
+        phrases = {i: tokens.owners[tokens.find(term)] for i, term in enumerate(self.terms) if len(term) > 1}
+        rows = np.concatenate([tokens.owners[of_key >= 0], *phrases.values()])
+        columns = np.r_[
+            of_key[of_key >= 0], np.repeat(np.array(list(phrases), np.int32), list(map(len, phrases.values())))
+        ]
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(tokens.n_texts, len(self)))
 
     def with_keywords(self, keywords: Iterable[str], tokens: Tokens) -> "Vocabulary":

@@ -7,16 +7,16 @@ import numpy as np
 
 from foto.analysis.describe import distinctiveness, top_terms
 from foto.analysis.groups import Groups
-from foto.analysis.result import FoundAspect, Result
+from foto.analysis.result import FoundAspect, Memo, Result
+from foto.analysis.topics import Layer
 from foto.aspects.definition import Aspect
 from foto.aspects.keywords import missing_keywords
 from foto.fitting.focus.ground import BaseMap, Ground, to_state
 from foto.fitting.focus.scoring import by_row, learn_scorers, scorer_to_state
-from foto.fitting.focus.topics import describe_topics
+from foto.fitting.focus.topics import carried_edits, describe_topics, edited_texts
 from foto.fitting.settings import Settings, restore
-from foto.model.focus.communities import merge_tree
 from foto.model.focus.layout import focused_map
-from foto.model.focus.partition import partition
+from foto.model.focus.partition import partition, with_pinned
 from foto.model.mixture import nearest_topic
 from foto.progress import Progress
 from foto.vectors.sentences.encoder import Encoder
@@ -35,8 +35,12 @@ def answer(
     progress: Progress,
 ) -> Result:
     """`saved` is the result's settings; `earlier` is the result whose topics keep their ids and names."""
-    settings, distinct, notices = restore(Settings, saved), ground.distinct, list[str]()
-    learned = learn_scorers(ground, aspects, encoder, saved["related_cosine"])
+    settings, distinct, notices = (
+        restore(Settings, saved),
+        ground.distinct,
+        list(() if earlier else ground.corpus.notices),
+    )
+    learned = learn_scorers(ground, aspects, encoder, saved["related_cosine"], earlier)
     shape = len(aspects), len(ground.texts)
     relevance = np.array([scorer.of_fitted(verdicts) for scorer, verdicts in learned]).reshape(shape)
     accepted = np.array([verdicts.accepted for _, verdicts in learned], bool).reshape(shape)
@@ -47,39 +51,36 @@ def answer(
     order = np.array(sorted(range(len(aspects)), key=lambda s: aspects[s].name), int)
     standing = _standing(relevance, matches, aspects)[order]
     n_topics = None if settings.topics == "auto" else settings.topics_within(len(ground.texts), notices)
-    tree = merge_tree(ground.graph, base.cells, base.positions)
     owners = _owners(standing, accepted[order])
-    wanted = partition(
-        ground.graph,
-        ground.features.centred,
-        ground.features.words,
-        base.positions,
-        base.cells,
-        tree,
-        owners,
-        n_topics,
-        settings.seed,
-    )
-    placed = focused_map(
-        base.positions, base.unit, ground.neighbours, ground.weights, wanted.topics, standing, progress
-    )
+    wanted = partition(base.subjects, ground.graph, owners, n_topics, settings.seed)
+    wholes = np.full(len(wanted.aspects), -1)
+    if earlier and len(earlier.layers) > 1:
+        wanted, wholes = with_pinned(wanted, *edited_texts(distinct, earlier), owners, base.subjects)
+    placed = focused_map(base.positions, base.unit, ground.neighbours, ground.pairs, wanted.topics, standing, progress)
 
     labels = nearest_topic(placed.texts, placed.topics)
     vocabulary = ground.vocabulary.with_keywords((word for a in aspects for word in a.keywords), ground.tokens)
-    groups = Groups(ground.texts, np.bincount(distinct.of_row[distinct.of_row >= 0]), ground.tokens, vocabulary)
+    groups = ground.groups if len(vocabulary) == len(ground.vocabulary) else ground.groups_in(vocabulary)
     kind_of = [aspects[order[s]].name if s >= 0 else None for s in wanted.aspects]
-    topics = describe_topics(ground, groups, labels, tree.cut(tree.natural)[base.cells], kind_of, earlier)
+    topics = describe_topics(ground, base, groups, labels, kind_of, earlier)
     by_id = np.argsort([topic.id for topic in topics]).tolist()
+    distributions = np.array([groups.distribution(labels == z) for z in by_id], np.float32)
+    fitted = Layer([topics[z] for z in by_id], placed.topics[by_id], distributions)
+    edits = (
+        carried_edits(ground, groups, fitted, placed.texts, wholes[by_id], earlier)
+        if earlier and wholes.max() >= 0
+        else []
+    )
     state = {**to_state(ground, base), "positions": placed.texts}
     for s, (scorer, _) in enumerate(learned):
         state |= scorer_to_state(s, scorer)
     return Result(
         model="focus",
         settings=saved,
-        corpus=ground.corpus,
+        corpus=earlier.corpus if earlier else ground.corpus,
         tokenizer=ground.tokens.tokenizer,
         vocabulary=vocabulary,
-        topics=[topics[z] for z in by_id],
+        layers=[fitted, *edits],
         aspects=[
             FoundAspect(
                 aspect, _extension(aspect, groups, matches[s] & ~accepted[s]), missing_keywords(aspect, ground.tokens)
@@ -87,11 +88,10 @@ def answer(
             for s, aspect in enumerate(aspects)
         ],
         positions=distinct.spread(placed.texts, np.nan),
-        topic_positions=placed.topics[by_id],
-        word_distributions=np.array([groups.distribution(labels == z) for z in by_id], np.float32),
         aspect_positions=placed.aspects[np.argsort(order)],
         state=state,
         notices=notices,
+        memo=Memo(ground=ground, base=base, encoder=encoder),
         **scored,
     )
 
@@ -115,7 +115,7 @@ def _owners(standing: np.ndarray, accepted: np.ndarray) -> np.ndarray:
 def _extension(aspect: Aspect, groups: Groups, found: np.ndarray) -> dict[str, float]:
     """The words that stand in for the keywords in the matches without one, each with its share of those texts."""
     named = [groups.tokens.tokenizer.term(word) for word in (*aspect.keywords, *aspect.strike, *aspect.exclude)]
-    weights, holders = distinctiveness(groups.distribution(found), groups.background), found @ groups.holds
+    weights, holders = distinctiveness(groups.distribution(found), groups.background), groups.uses(found)[0]
     terms = [
         i
         for i in top_terms(weights, groups.vocabulary, 3 * EXTENSION_TERMS)

@@ -1,17 +1,23 @@
 """What FocusMap knows of a corpus before any aspect is named. Asking again reuses all of it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from foto.analysis.groups import Groups
+from foto.analysis.result import Result
 from foto.fitting.focus.meaning import Distinct
 from foto.fitting.settings import Settings
+from foto.model.focus import layout
+from foto.model.focus.communities import Tree, merge_tree
+from foto.model.focus.partition import Subjects, broad_themes, map_cells, partition, spread_within
 from foto.progress import Progress
 from foto.table.corpus import Corpus
-from foto.vectors.neighbours import Features, as_graph, build_neighbours, neighbour_weights, weighted_words
+from foto.vectors.neighbours import Features, as_graph, build_neighbours
 from foto.words.tokens import Tokenizer, Tokens
 from foto.words.vocabulary import Vocabulary, build_vocabulary
 
@@ -26,6 +32,7 @@ class Ground:
     distinct: Distinct
     tokens: Tokens
     vocabulary: Vocabulary
+    features: Features
     neighbours: np.ndarray
     term_weights: np.ndarray
 
@@ -34,25 +41,36 @@ class Ground:
         return self.distinct.texts(self.corpus)
 
     @cached_property
-    def features(self) -> Features:
-        words = weighted_words(self.vocabulary.count(self.tokens), self.term_weights)
-        return Features(self.distinct.vectors.astype(np.float32), words)
-
-    @cached_property
     def graph(self) -> sparse.csr_array:
         return as_graph(self.neighbours)
 
-    @property
-    def weights(self) -> np.ndarray:
-        return neighbour_weights(self.neighbours.shape[1])
+    @cached_property
+    def both_ways(self) -> sparse.csr_array:
+        return self.graph + self.graph.T
+
+    @cached_property
+    def pairs(self) -> sparse.coo_array:
+        return sparse.triu(self.both_ways, 1, "coo")
+
+    @cached_property
+    def groups(self) -> Groups:
+        return self.groups_in(self.vocabulary)
+
+    def groups_in(self, vocabulary: Vocabulary) -> Groups:
+        return Groups(self.texts, np.bincount(self.distinct.of_row + 1)[1:], self.tokens, vocabulary)
 
 
 @dataclass(frozen=True)
 class BaseMap:
-    positions: np.ndarray
-    cells: np.ndarray
+    subjects: Subjects
     unit: float
     """The distance on it that is 1 in Eq. 2."""
+    themes: np.ndarray
+    theme_names: Sequence[str]
+
+    @property
+    def positions(self) -> np.ndarray:
+        return self.subjects.base
 
 
 def build_ground(
@@ -60,26 +78,39 @@ def build_ground(
 ) -> Ground:
     tokens = Tokens(distinct.texts(corpus), tokenizer)
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
-    neighbours, weights = build_neighbours(distinct.vectors.astype(np.float32), vocabulary.count(tokens), progress)
-    return Ground(corpus, distinct, tokens, vocabulary, neighbours, weights)
+    found = build_neighbours(distinct.meaning, vocabulary.count(tokens), progress)
+    return Ground(corpus, distinct, tokens, vocabulary, *found)
 
 
-def lay_out(ground: Ground, settings: Settings, progress: Progress) -> BaseMap:
-    from foto.model.focus.communities import merge_tree
-    from foto.model.focus.layout import base_map
-    from foto.model.focus.partition import map_cells, spread_within
+def lay_out(ground: Ground, settings: Settings, fast: bool, progress: Progress) -> BaseMap:
+    rng, steps = np.random.default_rng(settings.seed), layout.QUICK_STEPS if fast else layout.BASE_STEPS
+    positions = layout.base_map(
+        ground.features.centred, ground.graph, ground.pairs, settings.dims, steps, rng, progress
+    )
+    n_topics = None if settings.topics == "auto" else min(int(settings.topics), len(positions))
+    base = divided(ground, positions, map_cells(positions, n_topics, rng))
+    topics = partition(base.subjects, ground.graph, np.full(len(positions), -1), n_topics, settings.seed).topics
+    settled = layout.settled_map(positions, base.unit, ground.pairs, topics, steps, progress)
+    return replace(base, subjects=replace(base.subjects, base=settled))
 
-    rng = np.random.default_rng(settings.seed)
-    vectors = ground.features.centred
-    positions = base_map(vectors, ground.graph, ground.neighbours, ground.weights, settings.dims, rng, progress)
-    cells = map_cells(positions, None if settings.topics == "auto" else int(settings.topics), rng)
-    tree = merge_tree(ground.graph, cells, positions)
-    return BaseMap(positions, cells, spread_within(positions, tree.cut(tree.natural)[cells]))
+
+def divided(ground: Ground, positions: np.ndarray, cells: np.ndarray) -> BaseMap:
+    """A map with its subjects and themes."""
+    tree = merge_tree(ground.both_ways, cells, positions)
+    natural = tree.cut(tree.natural)[cells]
+    themes = broad_themes(ground.features.centred, natural)
+    names = ground.groups.names(themes == theme for theme in range(themes.max() + 1))
+    return BaseMap(_subjects(ground, positions, cells, tree), spread_within(positions, natural), themes, names)
+
+
+def _subjects(ground: Ground, positions: np.ndarray, cells: np.ndarray, tree: Tree) -> Subjects:
+    return Subjects(ground.both_ways, ground.features.centred, ground.features.words, positions, cells, tree)
 
 
 def to_state(ground: Ground, base: BaseMap) -> dict[str, np.ndarray]:
-    words = ground.features.words
+    words, tree = ground.features.words, base.subjects.tree
     return {
+        **ground.tokens.to_state(),
         "rows": ground.distinct.of_row,
         "keys": ground.distinct.keys,
         "vectors": ground.distinct.vectors,
@@ -89,12 +120,30 @@ def to_state(ground: Ground, base: BaseMap) -> dict[str, np.ndarray]:
         "words.indices": words.indices,
         "words.indptr": words.indptr,
         "base.positions": base.positions,
-        "base.cells": base.cells,
+        "base.cells": base.subjects.cells,
+        "base.levels": tree.levels.astype(np.int16),
+        "base.natural": np.array([tree.natural]),
         "base.unit": np.array([base.unit]),
+        "base.themes": base.themes.astype(np.int8),
+        "base.theme_names": np.frombuffer(json.dumps(base.theme_names).encode(), np.uint8),
     }
 
 
-def fitted_features(state: Mapping[str, np.ndarray]) -> Features:
+def fitted_features(state: Mapping[str, np.ndarray], meaning: np.ndarray | None = None) -> Features:
     entries = state["words.data"], state["words.indices"], state["words.indptr"]
     words = sparse.csr_array(entries, shape=(len(state["keys"]), len(state["term_weights"])))
-    return Features(state["vectors"].astype(np.float32), words)
+    return Features(state["vectors"].astype(np.float32) if meaning is None else meaning, words)
+
+
+def saved_ground(result: Result, distinct: Distinct) -> Ground:
+    state, size = result.state, len(result.state["term_weights"])  # later terms are the last question's keywords
+    vocabulary = Vocabulary(result.vocabulary.terms[:size], result.vocabulary.labels[:size])
+    tokens, features = Tokens.from_state(state, result.tokenizer), fitted_features(state, distinct.meaning)
+    return Ground(result.corpus, distinct, tokens, vocabulary, features, state["neighbours"], state["term_weights"])
+
+
+def saved_base(ground: Ground, state: Mapping[str, np.ndarray]) -> BaseMap:
+    tree = Tree(state["base.levels"].astype(int), state["base.natural"].item())
+    subjects = _subjects(ground, state["base.positions"], state["base.cells"], tree)
+    names = json.loads(state["base.theme_names"].tobytes())
+    return BaseMap(subjects, state["base.unit"].item(), state["base.themes"], names)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from foto.fitting.settings import first_copies
 from foto.progress import Progress
 from foto.table.corpus import Corpus
 from foto.vectors.sentences.encoder import PRECISION, Encoder
+from foto.vectors.sentences.static import StaticEncoder
 from foto.vectors.word_vectors import unit
+from foto.words.split import readable
 
 KEY_BYTES = 16
 
@@ -27,7 +30,11 @@ class Distinct:
     """A hash of each, by which a fitted text is known again."""
     vectors: np.ndarray
 
-    @property
+    @cached_property
+    def meaning(self) -> np.ndarray:
+        return self.vectors.astype(np.float32)
+
+    @cached_property
     def rows(self) -> np.ndarray:
         """The first row of each."""
         return np.unique(self.of_row, return_index=True)[1][int((self.of_row < 0).any()) :]
@@ -61,7 +68,11 @@ def distinct_texts(corpus: Corpus, source: Encoder | np.ndarray, width: int | No
         given = unit(source[rows]).astype(PRECISION)
         contents = [content + vector.tobytes() for content, vector in zip(contents, given, strict=True)]
     firsts, inverse = first_copies(contents)
-    vectors = given[firsts] if isinstance(source, np.ndarray) else source.encode([texts[i] for i in firsts], progress)
+    vectors = (
+        given[firsts]
+        if isinstance(source, np.ndarray)
+        else source.encode([readable(texts[i]) for i in firsts], progress)
+    )
     if width is not None and len(vectors) and vectors.shape[1] != width:
         raise InputError(f"The new vectors have {vectors.shape[1]} dimensions, and the analysis's have {width}.")
     of_row = np.full(len(corpus), -1)
@@ -88,7 +99,7 @@ def saved_encoder(settings: Mapping[str, Any]) -> Encoder | None:
     """The encoder that an analysis was made with."""
     if settings["encoder"] is None:
         return None
-    encoder = Encoder(settings["encoder"])
+    encoder = (StaticEncoder if settings["fast"] else Encoder)(settings["encoder"])
     if encoder.identity != settings["encoder_identity"]:
         raise InputError(f"The encoder '{encoder.name}' has changed since this analysis was made. Fit it again.")
     return encoder

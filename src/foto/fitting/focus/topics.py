@@ -7,76 +7,95 @@ import numpy as np
 
 from foto.analysis.describe import typical_examples
 from foto.analysis.groups import Groups
-from foto.analysis.result import Result, Topic
-from foto.fitting.focus.ground import Ground
+from foto.analysis.result import Result
+from foto.analysis.topics import Layer, Topic, ids_by_layer, next_id
+from foto.fitting.focus.ground import BaseMap, Ground
 from foto.fitting.focus.meaning import Distinct
-from foto.model.focus.communities import group_means, membership, renumbered
+from foto.model.focus.communities import membership
+from foto.model.mixture import nearest_topic
 from foto.table.corpus import Corpus
 from foto.vectors.word_vectors import unit
 
-SAME_TOPIC = 0.75
-"""A topic is an earlier one if each holds this share of the other's texts."""
-MOST_THEMES = 8
+SAME_TOPIC, SAME_WORDS = 0.75, 0.95
+"""A topic is an earlier one, and keeps its words too, if each holds these shares of the other's texts."""
 
 
 def describe_topics(
     ground: Ground,
+    base: BaseMap,
     groups: Groups,
     labels: np.ndarray,
-    subjects: np.ndarray,
     kind_of: Sequence[str | None],
     earlier: Result | None,
 ) -> list[Topic]:
-    """`labels` is each distinct text's topic, and `subjects` its group on the base map. Ids go by size."""
+    """`labels` is each distinct text's topic. Ids go by size."""
     members = [labels == z for z in range(len(kind_of))]
-    known = _inherited(ground.distinct, labels, len(members), earlier) if earlier else {}
+    known, intact = (
+        _inherited(ground.distinct, labels, len(members), earlier, share) if earlier else {}
+        for share in (SAME_TOPIC, SAME_WORDS)
+    )
+    labelled = set(groups.vocabulary.labels)
+    intact = {z: topic for z, topic in intact.items() if labelled.issuperset(topic.words)}
     sizes = np.bincount(labels, groups.copies, len(members))
     new = [z for z in np.argsort(-sizes, kind="stable").tolist() if z not in known]
     names = groups.names((members[z] for z in new), [topic.name for topic in known.values()])
-    first_id = max(topic.id for topic in earlier.topics) + 1 if earlier else 0
+    first_id = next_id(earlier.layers) if earlier else 0
     known |= {z: Topic(first_id + i, name, [], []) for i, (z, name) in enumerate(zip(new, names, strict=True))}
-    themes, examples = (
-        _themes(ground, groups, labels, subjects),
-        typical_rows(ground.corpus, ground.distinct, labels, len(members)),
-    )
+    examples = typical_rows(ground.corpus, ground.distinct, labels, len(members))
     return [
         replace(
             known[z],
-            words=[groups.vocabulary.labels[i] for i in groups.telling_terms(members[z])],
+            words=known[z].words if z in intact else groups.words(members[z]),
             examples=examples[z],
             aspect=kind_of[z],
-            theme=themes.get(z),
+            theme=base.theme_names[int(np.bincount(base.themes[members[z]], minlength=1).argmax())],
         )
         for z in range(len(members))
     ]
 
 
+def edited_texts(distinct: Distinct, earlier: Result) -> tuple[np.ndarray, np.ndarray]:
+    """For each distinct text, the topic that the model gave it; and its topic now, if that was edited, or else -1."""
+    first, *_, last = ids_by_layer(earlier.layers, earlier.positions[distinct.rows])
+    return first, np.where(np.isin(last, np.concatenate([edit.ids for edit in earlier.layers[1:]])), last, -1)
+
+
+def carried_edits(
+    ground: Ground, groups: Groups, fitted: Layer, positions: np.ndarray, wholes: np.ndarray, earlier: Result
+) -> list[Layer]:
+    """Joins the parts of each edited topic again, under its id and name. `wholes` is by topic of `fitted`."""
+    labels, edits = nearest_topic(positions, fitted.positions), []
+    for whole in np.unique(wholes[wholes >= 0]).tolist():
+        parts = np.flatnonzero(wholes == whole)
+        members = np.isin(labels, parts)
+        topic = replace(
+            fitted.topics[int(np.bincount(labels[members], minlength=1).argmax())],
+            id=whole,
+            name=earlier.topics[earlier.topic_numbered(whole)].name,
+            words=groups.words(members),
+            examples=typical_rows(ground.corpus, ground.distinct, members - 1, 1)[0],
+        )
+        centre = np.average(
+            fitted.positions[parts], axis=0, weights=np.bincount(labels, None, len(wholes))[parts] + 1e-6
+        )
+        distribution = groups.distribution(members).astype(np.float32)
+        edits.append(Layer([topic], centre[None].astype(np.float32), distribution[None], fitted.ids[parts].tolist()))
+    return edits
+
+
 def typical_rows(corpus: Corpus, distinct: Distinct, labels: np.ndarray, n_topics: int) -> list[list[int]]:
     """Texts near their topic's mean vector, with a little against those too long to quote."""
-    vectors = distinct.vectors.astype(np.float32)
+    vectors = distinct.meaning
     centres = unit(membership(labels, n_topics).T @ vectors)
-    lengths = np.array([len(text) for text in distinct.texts(corpus)])
+    lengths = np.fromiter(map(len, corpus.texts), int)[distinct.rows]
     typicality = np.einsum("ij,ij->i", vectors, centres[labels]) - 0.05 * np.log1p(lengths / 200)
     return typical_examples(distinct.spread(labels, -1), distinct.spread(typicality, 0), corpus.texts, n_topics)
 
 
-def _inherited(distinct: Distinct, labels: np.ndarray, n_topics: int, earlier: Result) -> dict[int, Topic]:
+def _inherited(
+    distinct: Distinct, labels: np.ndarray, n_topics: int, earlier: Result, share: float
+) -> dict[int, Topic]:
     before = earlier.topic_index[distinct.rows]
     shared = (membership(labels, n_topics).T @ membership(before, len(earlier.topics))).toarray()
     larger = np.maximum(shared.sum(axis=1, keepdims=True), shared.sum(axis=0)).clip(1)
-    return {int(now): earlier.topics[then] for now, then in np.argwhere(shared >= SAME_TOPIC * larger)}
-
-
-def _themes(ground: Ground, groups: Groups, labels: np.ndarray, subjects: np.ndarray) -> dict[int, str]:
-    """Each topic's theme. Themes are clusters of the base map's subjects, and so the same for every question."""
-    from foto.model.clusters import cluster
-
-    sizes, centres = np.bincount(subjects), unit(group_means(ground.features.centred, subjects))
-    # A subject is blurred with its neighbours, or each small, sharp one would become a theme of its own.
-    centres = unit(centres + np.maximum(centres @ centres.T, 0) * (sizes / sizes.mean()) @ centres)
-    count = min(round(1.5 * len(sizes) ** 0.5), MOST_THEMES, len(sizes))
-    repeats = np.ceil(300 * sizes / sizes.sum()).astype(int)
-    clusters = cluster(np.repeat(centres, repeats, axis=0), count, np.random.default_rng(0), starts=10)[1]
-    theme_of_text = renumbered(clusters[np.cumsum(repeats) - 1])[subjects]
-    names = groups.names(theme_of_text == theme for theme in range(theme_of_text.max() + 1))
-    return {z: names[np.bincount(theme_of_text[labels == z]).argmax()] for z in np.unique(labels).tolist()}
+    return {int(now): earlier.topics[then] for now, then in np.argwhere(shared >= share * larger)}

@@ -27,6 +27,10 @@ def group_means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return members.T @ values / members.sum(axis=0)[:, None]
 
 
+def directions(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+
+
 def renumbered(labels: np.ndarray) -> np.ndarray:
     return np.unique(labels, return_inverse=True)[1]
 
@@ -42,11 +46,11 @@ class Tree:
         return self.levels[min(count, len(self.levels)) - 1]
 
 
-def merge_tree(graph: sparse.csr_array, leaves: np.ndarray, positions: np.ndarray) -> Tree:
+def merge_tree(both_ways: sparse.csr_array, leaves: np.ndarray, positions: np.ndarray) -> Tree:
     """Merges the leaves, which are groups of texts."""
     count = leaves.max() + 1
     members = membership(leaves, count)
-    links = (members.T @ (graph + graph.T) @ members).toarray().astype(float)
+    links = (members.T @ both_ways @ members).toarray().astype(float)
     links /= links.sum()
     centres = group_means(positions, leaves)
     distances = np.linalg.norm(centres[:, None] - centres, axis=2) / (0.05 * np.ptp(positions) + 1e-9)
@@ -69,21 +73,21 @@ def merge_tree(graph: sparse.csr_array, leaves: np.ndarray, positions: np.ndarra
 
 
 def refined(
-    graph: sparse.csr_array, labels: np.ndarray, likeness: Callable[[sparse.csr_array], np.ndarray] | None = None
+    both_ways: sparse.csr_array, labels: np.ndarray, likeness: Callable[[sparse.csr_array], np.ndarray] | None = None
 ) -> np.ndarray:
     """Each text joins the group that most of its links lead to, as long as no group is emptied.
 
-    A text labelled -1 gets a group too, unless no labelled text is within reach. `likeness` adds to the votes.
+    `likeness` adds to the votes.
     """
-    count, links = labels.max() + 1, graph + graph.T
+    count = labels.max() + 1
     for _ in range(REFINING_ROUNDS):
         members = membership(labels, count)
-        votes = (links @ members).toarray() / 2
+        votes = (both_ways @ members).toarray() / 2
         merit = votes - members.sum(axis=0) / len(labels) + (likeness(members) if likeness else 0)
         moved = np.where(votes.any(axis=1), merit.argmax(axis=1), labels)
         emptied = np.isin(labels, np.setdiff1d(np.arange(count), moved))
         moved[emptied] = labels[emptied]
-        if len(np.unique(moved[moved >= 0])) < count:
+        if len(np.unique(moved)) < count or np.array_equal(moved, labels):
             break
         labels = moved
     return labels

@@ -2,21 +2,23 @@
 
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax import Array
 from scipy import sparse
 
 from foto.model.focus.communities import group_means
-from foto.model.focus.objective import Focus, loss
+from foto.model.focus.descent import descend
+from foto.model.focus.objective import Focus, Links, sharp_proportions
 from foto.model.focus.placement import densest
 from foto.model.mixture import nearest_topic
 from foto.progress import Progress
 
-BASE_STEPS, FOCUS_STEPS, REPORT_EVERY = 400, 150, 25
+BASE_STEPS, QUICK_STEPS, FOCUS_STEPS = 320, 160, 50
+SETTLING, MARGIN = 0.25, 2.0
+"""Settling takes this share of the base steps again, with Eq. 2 this much softer than a question has it."""
 EARLY_ATTRACTION = 4.0
-RIVALS = 12
+RIVALS, SMOOTHED_AXES = 12, 32
+CONCERNED = 0.1
+"""The standing from which a question may move a text."""
 
 
 class Focused(NamedTuple):
@@ -27,38 +29,13 @@ class Focused(NamedTuple):
     aspects: np.ndarray
 
 
-@jax.jit
-def _step(
-    state: tuple[Array, ...], neighbours: Array, weights: Array, attraction: Array, rate: Array, focus: Focus | None
-) -> tuple[Array, ...]:
-    """t-SNE's descent: momentum, and a gain for each coordinate that grows while its direction holds."""
-    points, velocity, gains = state
-    gradient = jax.grad(loss)(points, neighbours, weights, attraction, focus)
-    gains = jnp.maximum(jnp.where(gradient * velocity < 0, gains + 0.2, gains * 0.8), 0.01)
-    velocity = 0.8 * velocity - jnp.clip(rate / attraction * gains * gradient, -1, 1)
-    return points + velocity, velocity, gains
-
-
-def _descend(
-    start: np.ndarray,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
-    schedule: np.ndarray,
-    focus: Focus | None,
-    stage: str,
-    progress: Progress,
-) -> np.ndarray:
-    """`schedule` has each step's attraction and rate."""
-    progress(stage, 0, len(schedule))
-    points = np.ascontiguousarray(start.T, np.float32)
-    state = jax.device_put((points, np.zeros_like(points), np.ones_like(points)))
-    neighbours, weights, focus = jax.device_put((neighbours, weights, focus))
-    for done, (attraction, rate) in enumerate(schedule.astype(np.float32), start=1):
-        state = _step(state, neighbours, weights, attraction, rate, focus)
-        if done % REPORT_EVERY == 0:
-            jax.block_until_ready(state)
-            progress(stage, done, len(schedule))
-    return np.array(state[0]).T
+def _links(pairs: sparse.coo_array, place: np.ndarray | None = None, moving: int | None = None) -> Links:
+    """With `place`, the texts are renumbered by it, and only the pairs with a moving text are kept."""
+    if place is None:
+        return Links(pairs.row.astype(np.intp), pairs.col.astype(np.intp), pairs.data)
+    first, second = place[pairs.row], place[pairs.col]
+    kept = np.minimum(first, second) < moving
+    return Links(first[kept], second[kept], pairs.data[kept])
 
 
 def _attraction(n_texts: int) -> float:
@@ -69,36 +46,60 @@ def _attraction(n_texts: int) -> float:
 def base_map(
     vectors: np.ndarray,
     graph: sparse.csr_array,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
+    pairs: sparse.coo_array,
     dims: int,
+    steps: int,
     rng: np.random.Generator,
     progress: Progress,
 ) -> np.ndarray:
     """Starts from the principal axes of the smoothed vectors, so that the map's overall shape hardly varies."""
-    smooth = graph @ (graph @ (graph @ vectors))
+    widest = np.linalg.eigh(vectors.T @ vectors)[1][:, -SMOOTHED_AXES:]
+    smooth = graph @ (graph @ (graph @ (vectors @ widest)))
     smooth -= smooth.mean(axis=0)
     axes = np.linalg.eigh(smooth.T @ smooth)[1][:, ::-1][:, :dims]
     start = rng.normal(0, 1e-3, (len(vectors), dims))
     start[:, : axes.shape[1]] += smooth @ axes * (0.1 / max((smooth @ axes).std(), 1e-9))
-    done = np.arange(BASE_STEPS) / BASE_STEPS
+    done = np.arange(steps) / steps
     attraction = np.exp(np.interp(done, [0.25, 0.5], np.log([EARLY_ATTRACTION, _attraction(len(vectors))])))
-    schedule = np.column_stack([attraction, np.full(BASE_STEPS, 0.25)])
-    return _descend(start, neighbours, weights, schedule, None, "Laying out the map", progress)
+    schedule = np.column_stack([attraction, np.full(steps, 0.25)])
+    return descend(start, _links(pairs), schedule, None, "Laying out the map", progress)
+
+
+def settled_map(
+    base: np.ndarray, unit: float, pairs: sparse.coo_array, topics: np.ndarray, steps: int, progress: Progress
+) -> np.ndarray:
+    """Moves the subjects apart until each text is nearest to its own, so that a question has little left to move."""
+    none, steps = np.zeros((0, len(base)), np.float32), int(SETTLING * steps)
+    unasked = Focus(
+        np.ascontiguousarray(base.T),
+        np.array(MARGIN * unit, np.float32),
+        topics,
+        np.bincount(topics).astype(np.float32),
+        none,
+        none,
+        np.zeros((0, RIVALS), np.intp),
+        np.zeros((0, RIVALS, len(base)), np.float32),
+        np.zeros(len(base), np.float32),
+    )
+    return descend(base, _links(pairs), _fading(steps, len(base)), unasked, "Settling the topics", progress)
+
+
+def _fading(steps: int, n_texts: int) -> np.ndarray:
+    return np.column_stack([np.full(steps, _attraction(n_texts)), 0.25 * np.minimum(1, np.linspace(3, 0.02, steps))])
 
 
 def focused_map(
     base: np.ndarray,
     unit: float,
     neighbours: np.ndarray,
-    weights: np.ndarray,
+    pairs: sparse.coo_array,
     topics: np.ndarray,
     standing: np.ndarray,
     progress: Progress,
 ) -> Focused:
     """`standing` is aspects by texts, with matches at ½ or more. `topics` is the topic that each text should get."""
     matched = (standing >= 0.5).any(axis=1)
-    sizes, active = np.bincount(topics), standing[matched]
+    active = standing[matched].astype(np.float32)
     centre_weights = np.where(active >= 0.5, active - 0.49, 0) ** 2
     centre_weights /= centre_weights.sum(axis=1, keepdims=True)
     rivals = np.zeros((len(active), RIVALS), np.int32)
@@ -112,14 +113,47 @@ def focused_map(
         )
 
     start = _joined_to_topics(start, topics, neighbours)
-    focus = Focus(base.T, np.array(unit), topics, sizes, active, centre_weights, rivals)
-    rates = 0.25 * np.minimum(1, np.linspace(3, 0.02, FOCUS_STEPS))
-    schedule = np.column_stack([np.full(FOCUS_STEPS, _attraction(len(base))), rates])
-    texts = _descend(start, neighbours, weights, schedule, focus, "Focusing the map", progress) / np.float32(unit)
+    moves = _may_move(start, base, unit, topics, active, centre_weights)
+    order, own = np.argsort(~moves, kind="stable"), np.flatnonzero(moves)
+    place, texts = np.argsort(order), start
+    if len(own):
+        focus = Focus(
+            np.ascontiguousarray(base[own].T, np.float32),
+            np.array(unit, np.float32),
+            topics[order],
+            np.bincount(topics).astype(np.float32),
+            active[:, own],
+            centre_weights[:, own],
+            place[rivals],
+            np.ascontiguousarray(active[:, None, own] - np.take_along_axis(active, rivals, axis=1)[:, :, None]),
+            np.maximum(1 - 2 * active[:, own].max(axis=0, initial=0), 0) ** 2,
+        )
+        schedule = _fading(FOCUS_STEPS, len(base))
+        texts = descend(start[order], _links(pairs, place, len(own)), schedule, focus, "Focusing the map", progress)[
+            place
+        ]
+    texts = (texts / unit).astype(np.float32)
 
     aspects = np.full((len(standing), base.shape[1]), np.nan, np.float32)
     aspects[matched] = centre_weights @ texts
     return Focused(texts, _topic_positions(texts, topics), aspects)
+
+
+def _may_move(
+    start: np.ndarray,
+    base: np.ndarray,
+    unit: float,
+    topics: np.ndarray,
+    standing: np.ndarray,
+    centre_weights: np.ndarray,
+) -> np.ndarray:
+    """The texts that an aspect concerns or has to push aside, and those at a topic's border. All others hold still."""
+    moves = (standing >= CONCERNED).any(axis=0) | (start != base).any(axis=1)
+    for scores, centre in zip(standing, centre_weights @ start, strict=True):
+        distances = np.linalg.norm(start - centre, axis=1)
+        moves |= distances <= 1.3 * np.quantile(distances[scores >= 0.5], 0.9)
+    shares = sharp_proportions(start.T, group_means(start, topics).T, unit)
+    return moves | (shares[topics, np.arange(len(topics))] < 0.99)
 
 
 def _gathered(matches: np.ndarray, own: np.ndarray, unit: float, room: float) -> np.ndarray:
@@ -137,11 +171,12 @@ def _gathered(matches: np.ndarray, own: np.ndarray, unit: float, room: float) ->
 def _joined_to_topics(points: np.ndarray, topics: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """A text that lies among another topic's texts starts beside its nearest neighbour that lies in its own."""
     at_home = nearest_topic(points, group_means(points, topics)) == topics
-    guides = at_home[neighbours] & (topics[neighbours] == topics[:, None])
-    guide = neighbours[np.arange(len(points)), guides.argmax(axis=1)]
-    offsets = points - points[guide]
-    beside = points[guide] + offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1)
-    return np.where((~at_home & guides.any(axis=1))[:, None], beside, points)
+    strays = np.flatnonzero(~at_home)
+    guides = at_home[neighbours[strays]] & (topics[neighbours[strays]] == topics[strays, None])
+    strays, guide = strays[guides.any(axis=1)], neighbours[strays, guides.argmax(axis=1)][guides.any(axis=1)]
+    offsets, joined = points[strays] - points[guide], points.copy()
+    joined[strays] = points[guide] + offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1)
+    return joined
 
 
 def _topic_positions(texts: np.ndarray, topics: np.ndarray) -> np.ndarray:

@@ -1,16 +1,15 @@
-"""FocusMap's loss. Points are dimensions by texts, which compiles to faster loops than the other way round."""
+"""The gradient of FocusMap's loss, for NumPy or JAX. docs/focusmap.md gives the loss.
 
-from typing import NamedTuple
+Points are dimensions by texts. Only the first ones move; the others hold still, and are seen by those.
+"""
 
-import jax
-import jax.numpy as jnp
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
-from jax import Array
-from jax.lax import stop_gradient
 
+from foto.model.focus.arrays import totals
 from foto.model.focus.repulsion import repulsion_gradient
-from foto.model.mixture import topic_logits
-from foto.model.ranking import log_order_probability
 
 PULL, ORDER, MIXTURE, ANCHOR = 0.3, 10.0, 0.1, 0.3
 ROOM = 6.0
@@ -19,59 +18,88 @@ SHARPNESS = 0.25
 """Eq. 2 is trained in a smaller unit than it is read in, so that it moves only the texts at a topic's border."""
 
 
+class Links(NamedTuple):
+    """Pairs of neighbours, each pair once."""
+
+    first: np.ndarray
+    second: np.ndarray
+    weights: np.ndarray
+
+
 class Focus(NamedTuple):
     """What the aspects and the topics ask of the map."""
 
     base: np.ndarray
-    """The points of the map without aspects."""
+    """The moving points on the map without aspects."""
     unit: np.ndarray
     """The length that is 1 in Eq. 2."""
     topics: np.ndarray
     topic_sizes: np.ndarray
     standing: np.ndarray
-    """Aspects by texts: relevance, shifted so that the aspect's cut-off is at ½."""
+    """Aspects by moving texts: relevance, shifted so that the aspect's cut-off is at ½."""
     centre_weights: np.ndarray
-    """Aspects by texts: an aspect stands at this weighted mean of the texts."""
+    """Aspects by moving texts: an aspect stands at this weighted mean of them."""
     rivals: np.ndarray
     """Aspects by a few texts on both sides of the cut-off, which every text is ranked against."""
+    leads: np.ndarray
+    """Aspects by rivals by moving texts: how much more relevant the text is than the rival."""
+    tied: np.ndarray
+    """How firmly each moving text is tied to where it was."""
 
 
-def neighbour_term(points: Array, neighbours: Array, weights: Array, attraction: Array) -> Array:
-    """a·Σ_ij w_ij log(1 + d⁴/(d² + ROOM)) + N·log Σ_ij (1 + d²)⁻¹. The second sum is there only as its gradient."""
-    squared = sum((axis[:, None] - axis[neighbours]) ** 2 for axis in points)
-    repulsion = (repulsion_gradient(stop_gradient(points)) * points).sum()
-    return attraction * (weights[None] * jnp.log1p(squared**2 / (squared + ROOM))).sum() + repulsion
+def attraction_gradient(points: Any, links: Links) -> Any:
+    """∇ Σ_ij w_ij log(1 + d⁴/(d² + ROOM))."""
+    xp, n = points.__array_namespace__(), points.shape[1]
+    apart = [axis.take(links.first, mode="wrap") - axis.take(links.second, mode="wrap") for axis in points]
+    squared = sum((d * d for d in apart[1:]), apart[0] * apart[0])
+    roomy = squared + ROOM
+    strength = links.weights * squared * (roomy + ROOM) / (roomy * (squared * squared + roomy))
+    forces = [strength * d for d in apart]
+    return 2 * xp.stack([totals(links.first, force, n) - totals(links.second, force, n) for force in forces])
 
 
-def mixture_term(points: Array, focus: Focus) -> Array:
-    """−Σ_i log θ_i,z(i) by Eq. 2, with each topic at the mean of its texts."""
-    unit = SHARPNESS * focus.unit
-    positions = points.T / unit
-    centres = jax.ops.segment_sum(stop_gradient(positions), focus.topics, len(focus.topic_sizes))
-    log_proportions = jax.nn.log_softmax(topic_logits(positions, centres / focus.topic_sizes[:, None]))
-    return -jnp.take_along_axis(log_proportions, focus.topics[:, None], axis=1).sum() * unit**2
+def sharp_proportions(points: Any, centres: Any, unit: Any) -> Any:
+    """Topics by texts: Eq. 2 in the unit of training."""
+    xp = points.__array_namespace__()
+    logits = (centres.T @ points - 0.5 * (centres**2).sum(axis=0)[:, None]) / (SHARPNESS * unit) ** 2
+    weights = xp.exp(xp.maximum(logits - logits.max(axis=0, keepdims=True), -30))
+    return weights / weights.sum(axis=0, keepdims=True)
 
 
-def ranking_term(points: Array, focus: Focus) -> Array:
+def mixture_gradient(points: Any, focus: Focus) -> Any:
+    """∇ −u² Σ_i log θ_i,z(i), with each topic held at the mean of its texts."""
+    xp, moving = points.__array_namespace__(), focus.base.shape[1]
+    centres = xp.stack([totals(focus.topics, axis, len(focus.topic_sizes)) / focus.topic_sizes for axis in points])
+    return centres @ sharp_proportions(points[:, :moving], centres, focus.unit) - centres[:, focus.topics[:moving]]
+
+
+def ranking_gradient(points: Any, focus: Focus) -> Any:
     """Eq. 3 for each text against the rivals, and a pull that reaches the matches too far away for Eq. 3 to move."""
-    aspects = stop_gradient(points) @ focus.centre_weights.T
-    squared = sum((axis[None] - at[:, None]) ** 2 for axis, at in zip(points, aspects, strict=True))
-    pull = (jnp.maximum(2 * focus.standing - 1, 0) * jnp.sqrt(squared + 1)).sum()
+    xp, own = points.__array_namespace__(), points[:, : focus.base.shape[1]]
+    aspects = (own @ focus.centre_weights.T)[:, :, None]
+    apart = own[:, None] - aspects
+    spread, rival = (1 + (d * d).sum(axis=0) for d in (apart, points[:, focus.rivals] - aspects))
+    pull = xp.maximum(2 * focus.standing - 1, 0) / xp.sqrt(spread)
 
-    # With 2·log(1 + d²) for d², Eq. 3's Gaussian kernels become the neighbour term's Cauchy kernels.
-    own = 2 * jnp.log1p(squared)
-    rival = jnp.take_along_axis(stop_gradient(own), focus.rivals, axis=1)[:, :, None]
-    lead = focus.standing[:, None] - jnp.take_along_axis(focus.standing, focus.rivals, axis=1)[:, :, None]
-    ahead = jnp.sign(lead)
-    order = jnp.abs(lead) * log_order_probability(ahead * own[:, None], ahead * rival)
-    return PULL * pull - ORDER * order.sum() / focus.rivals.shape[1]
+    # Eq. 3 is log σ(ratio), here of the neighbour term's Cauchy kernels. Its slope in log ratio is ratio·σ(−ratio).
+    ratio = rival[:, :, None] / spread[:, None]
+    ratio = xp.minimum(xp.where(focus.leads > 0, ratio, 1 / ratio), 30)
+    order = 2 * (focus.leads * ratio / (1 + xp.exp(ratio))).mean(axis=1) / spread
+    return ((PULL * pull + ORDER * order)[None] * apart).sum(axis=1)
 
 
-def loss(points: Array, neighbours: Array, weights: Array, attraction: Array, focus: Focus | None) -> Array:
-    total = neighbour_term(points, neighbours, weights, attraction)
+def anchor_gradient(points: Any, focus: Focus) -> Any:
+    """Texts that no aspect wants are tied to where they were, so that the map stays recognisable."""
+    xp, away = points.__array_namespace__(), points[:, : focus.base.shape[1]] - focus.base
+    return away * (focus.tied / xp.sqrt(1 + (away * away).sum(axis=0)))[None]
+
+
+def gradient(points: Any, links: Sequence[Links], attraction: Any, focus: Focus | None) -> Any:
+    """At the moving points."""
+    moving = (points if focus is None else focus.base).shape[1]
+    attracted: Any = sum(attraction_gradient(points, piece) for piece in links)
+    total = attraction * attracted[:, :moving] + repulsion_gradient(points, moving)
     if focus is None:
         return total
-    # Texts that no aspect wants are tied to where they were, so that the map stays recognisable.
-    tied = jnp.maximum(1 - 2 * focus.standing.max(axis=0, initial=0), 0) ** 2
-    anchor = (tied * jnp.sqrt(1 + ((points - focus.base) ** 2).sum(axis=0))).sum()
-    return total + ranking_term(points, focus) + MIXTURE * mixture_term(points, focus) + ANCHOR * anchor
+    asked = ranking_gradient(points, focus) + MIXTURE * mixture_gradient(points, focus)
+    return total + asked + ANCHOR * anchor_gradient(points, focus)

@@ -1,18 +1,18 @@
 """Divides the texts into topics: finer kinds within each aspect, and the map's own subjects elsewhere."""
 
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from foto.model.clusters import cluster
-from foto.model.focus.communities import Tree, group_means, refined, renumbered
+from foto.model.focus.communities import Tree, directions, group_means, membership, refined, renumbered
+from foto.model.focus.kmeans import kmeans
 from foto.model.mixture import nearest_topic
 
 MOST_CELLS, CELL_TEXTS = 300, 8
-MOST_KINDS = 7
+MOST_KINDS, MOST_THEMES = 7, 8
 REPEAT_COSINE = 0.7
 SURVIVAL = 0.35
 """A subject stays a topic while this share of its texts matches no aspect."""
@@ -28,7 +28,7 @@ class Partition(NamedTuple):
 def map_cells(base: np.ndarray, n_topics: int | None, rng: np.random.Generator) -> np.ndarray:
     """Small patches of the map. Topics are unions of them, and so lie in one piece."""
     count = max(min(MOST_CELLS, len(base) // CELL_TEXTS), int(1.5 * (n_topics or 0)) + 4)
-    return np.arange(len(base)) if count >= len(base) else renumbered(cluster(base, count, rng)[1])
+    return np.arange(len(base)) if count >= len(base) else renumbered(kmeans(base, count, rng)[1])
 
 
 def spread_within(base: np.ndarray, groups: np.ndarray) -> float:
@@ -36,18 +36,59 @@ def spread_within(base: np.ndarray, groups: np.ndarray) -> float:
     return max(float(np.sqrt(((base - group_means(base, groups)[groups]) ** 2).mean())), 0.05)
 
 
+def broad_themes(vectors: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Each text's theme: a cluster of whole subjects."""
+    sizes, centres = np.bincount(subjects), directions(group_means(vectors, subjects))
+    # A subject is blurred with its neighbours, or each small, sharp one would become a theme of its own.
+    centres = directions(centres + np.maximum(centres @ centres.T, 0) * (sizes / sizes.mean()) @ centres)
+    count = min(round(1.5 * len(sizes) ** 0.5), MOST_THEMES, len(sizes))
+    repeats = np.ceil(300 * sizes / sizes.sum()).astype(int)
+    clusters = kmeans(np.repeat(centres, repeats, axis=0), count, np.random.default_rng(0), starts=10)[1]
+    return renumbered(clusters[np.cumsum(repeats) - 1])[subjects]
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """The map's own groups, at any level of the tree. No question changes them."""
+
+    both_ways: sparse.csr_array
+    """The neighbour graph plus its transpose."""
+    vectors: np.ndarray
+    words: sparse.csr_array
+    base: np.ndarray
+    cells: np.ndarray
+    tree: Tree
+    _refined: dict[int, np.ndarray] = field(default_factory=dict)
+
+    def refined(self, level: int) -> np.ndarray:
+        if level not in self._refined:
+            self._refined[level] = refined(self.both_ways, self.tree.cut(level)[self.cells], self._likeness)
+        return self._refined[level]
+
+    @cached_property
+    def natural(self) -> int:
+        """The natural number of subjects, less those that only repeat another."""
+        for level in range(self.tree.natural, 1, -1):
+            centres = directions(group_means(self.vectors, self.tree.cut(level)[self.cells]))
+            merged = np.zeros(level, int)
+            merged[self.tree.cut(level)] = self.tree.cut(level - 1)
+            first, second = centres[merged == np.bincount(merged).argmax()]
+            if first @ second < REPEAT_COSINE:
+                return level
+        return 1
+
+    def _likeness(self, members: sparse.csr_array) -> np.ndarray:
+        """Texts by groups: the cosine to the group's mean, plus the group's share in the uses of the text's words."""
+        uses = (self.words.T @ members).toarray()
+        shares = uses / (uses.sum(axis=1, keepdims=True) + 1e-6)
+        return self.vectors @ directions(members.T @ self.vectors).T + (self.words * self.words) @ shares
+
+
 def partition(
-    graph: sparse.csr_array,
-    vectors: np.ndarray,
-    words: sparse.csr_array,
-    base: np.ndarray,
-    cells: np.ndarray,
-    tree: Tree,
-    owners: np.ndarray,
-    n_topics: int | None,
-    seed: int,
+    subjects: Subjects, graph: sparse.csr_array, owners: np.ndarray, n_topics: int | None, seed: int
 ) -> Partition:
     """`owners` is each text's aspect, or -1. `n_topics` counts all topics; None leaves their number to the data."""
+    tree, cells, natural = subjects.tree, subjects.cells, subjects.natural
     owners = owners.copy()
     sizes = np.bincount(owners[owners >= 0], minlength=1)
     # With fewer topics than aspects, the smallest aspects go without.
@@ -55,11 +96,13 @@ def partition(
         owners[owners == aspect], sizes[aspect] = -1, 0
     free = owners < 0
 
-    def surviving(level: int) -> np.ndarray:
-        groups = tree.cut(level)[cells]
-        return np.flatnonzero(np.bincount(groups, free) >= SURVIVAL * np.bincount(groups))
+    cell_sizes, cell_free = np.bincount(cells), np.bincount(cells, free)
 
-    natural = _without_repeats(tree, cells, vectors)
+    def surviving(level: int) -> np.ndarray:
+        return np.flatnonzero(
+            np.bincount(tree.cut(level), cell_free) >= SURVIVAL * np.bincount(tree.cut(level), cell_sizes)
+        )
+
     level = natural if n_topics is None else min(n_topics, len(tree.levels))
     kinds = _count_kinds(sizes, owners, tree.cut(level)[cells], surviving(level), n_topics, natural)
     if n_topics is not None:
@@ -67,49 +110,63 @@ def partition(
         fitting = np.flatnonzero(counts <= n_topics - kinds.sum())
         level = int(fitting[counts[fitting].argmax()]) + 1 if len(fitting) else 0
 
-    topics, aspects = np.full(len(base), -1), list[int]()
+    topics, aspects = np.full(len(cells), -1), list[int]()
     if level and len(kept := surviving(level)):
-        subjects = refined(graph, tree.cut(level)[cells], partial(_likeness, vectors, words))
         for subject in kept:
-            if (members := free & (subjects == subject)).any():
+            if (members := free & (subjects.refined(level) == subject)).any():
                 topics[members] = len(aspects)
                 aspects.append(-1)
-    smooth = vectors + graph @ vectors
     for aspect in np.flatnonzero(kinds):
         rows = np.flatnonzero(owners == aspect)
-        labels = _split(smooth[rows], graph[rows][:, rows], kinds[aspect], seed)
+        labels = _split(subjects, graph, rows, kinds[aspect], seed)
         topics[rows] = len(aspects) + labels
         aspects += [int(aspect)] * (labels.max() + 1)
 
     # What is left of a subject that an aspect took over joins its neighbours.
-    topics = np.where(topics < 0, refined(graph, topics), topics)
-    topics[topics < 0] = nearest_topic(base[topics < 0], group_means(base, topics))
+    topics = _completed(topics, subjects)
     while n_topics is not None and len(aspects) < n_topics:
         largest = int(np.bincount(topics).argmax())
         rows = np.flatnonzero(topics == largest)
-        half = _split(smooth[rows], graph[rows][:, rows], 2, seed) == 1
+        half = _split(subjects, graph, rows, 2, seed) == 1
         topics[rows[half] if half.any() else rows[::2]] = len(aspects)
         aspects.append(aspects[largest])
     return Partition(topics, np.array(aspects))
 
 
-def _without_repeats(tree: Tree, cells: np.ndarray, vectors: np.ndarray) -> int:
-    """The natural number of subjects, less those that only repeat another."""
-    for level in range(tree.natural, 1, -1):
-        centres = normalize(group_means(vectors, tree.cut(level)[cells]))
-        merged = np.zeros(level, int)
-        merged[tree.cut(level)] = tree.cut(level - 1)
-        first, second = centres[merged == np.bincount(merged).argmax()]
-        if first @ second < REPEAT_COSINE:
-            return level
-    return 1
+def with_pinned(
+    wanted: Partition,
+    parts: np.ndarray,
+    wholes: np.ndarray,
+    owners: np.ndarray,
+    subjects: Subjects,
+) -> tuple[Partition, np.ndarray]:
+    """Keeps the topics that the user has edited. Also returns, for each topic, the whole that it is part of, or -1.
+
+    `wholes` is each text's edited topic, or -1, and `parts` the topic that the model had given it.
+    """
+    pinned, kind_of = wholes >= 0, {}
+    for whole in np.unique(wholes[pinned]).tolist():
+        members = wholes == whole
+        if (owners[members] >= 0).mean() >= 0.5:
+            kind_of[whole] = np.bincount(owners[members & (owners >= 0)]).argmax()
+        else:
+            pinned &= ~members | (owners < 0)  # an aspect that takes a small part takes those texts with it
+    kept = np.flatnonzero(np.bincount(wanted.topics, ~pinned) >= SURVIVAL * np.bincount(wanted.topics))
+    pairs, pair_of_text = np.unique(np.column_stack([wholes, parts])[pinned], axis=0, return_inverse=True)
+    topics = np.where(np.isin(wanted.topics, kept), np.searchsorted(kept, wanted.topics), -1)
+    topics[pinned] = len(kept) + pair_of_text
+    aspects = np.r_[wanted.aspects[kept], [kind_of.get(whole, -1) for whole in pairs[:, 0]]].astype(int)
+    return Partition(_completed(topics, subjects), aspects), np.r_[np.full(len(kept), -1), pairs[:, 0]]
 
 
-def _likeness(vectors: np.ndarray, words: sparse.csr_array, members: sparse.csr_array) -> np.ndarray:
-    """Texts by groups: the cosine to the group's mean, plus the group's share in the uses of the text's words."""
-    uses = (words.T @ members).toarray()
-    shares = uses / (uses.sum(axis=1, keepdims=True) + 1e-6)
-    return vectors @ normalize(members.T @ vectors).T + (words * words) @ shares
+def _completed(topics: np.ndarray, subjects: Subjects) -> np.ndarray:
+    """Texts without a topic get that of their neighbours or, failing those, the nearest."""
+    for _ in range(3):
+        if len(rows := np.flatnonzero(topics < 0)):
+            votes = (subjects.both_ways[rows] @ membership(topics, topics.max() + 1)).toarray()
+            topics[rows] = np.where(votes.any(axis=1), votes.argmax(axis=1), -1)
+    topics[topics < 0] = nearest_topic(subjects.base[topics < 0], group_means(subjects.base, topics))
+    return topics
 
 
 def _count_kinds(
@@ -133,7 +190,9 @@ def _count_kinds(
     return kinds
 
 
-def _split(vectors: np.ndarray, graph: sparse.csr_array, count: int, seed: int) -> np.ndarray:
+def _split(subjects: Subjects, graph: sparse.csr_array, rows: np.ndarray, count: int, seed: int) -> np.ndarray:
     if count == 1:
-        return np.zeros(len(vectors), int)
-    return refined(graph, renumbered(cluster(vectors, count, np.random.default_rng(seed), starts=5)[1]))
+        return np.zeros(len(rows), int)
+    smooth = subjects.vectors[rows] + graph[rows] @ subjects.vectors
+    labels = renumbered(kmeans(smooth, count, np.random.default_rng(seed), starts=5)[1])
+    return refined(subjects.both_ways[rows][:, rows], labels)

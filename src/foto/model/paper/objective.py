@@ -8,8 +8,8 @@ from foto.model.mixture import topic_proportions
 from foto.model.paper.batches import Bags, Batch, Pairs
 from foto.model.paper.encoder import hidden_units, kl_divergence, posterior
 from foto.model.paper.layers import Params, batch_norm
+from foto.model.paper.ranking import log_order_probability, squared_distances
 from foto.model.paper.topics import describe_topics
-from foto.model.ranking import log_order_probability, squared_distances
 
 TINY = 1e-30
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from foto.model.clusters import cluster, lay_out, natural_count
 from foto.model.paper.batches import HIDDEN, TrainingData
+from foto.model.paper.clusters import cluster, lay_out, natural_count
 from foto.model.paper.encoder import hidden_units
 from foto.model.paper.layers import Params, new_dense, new_norm, relu
 from foto.model.paper.topics import two_layers

@@ -9,6 +9,7 @@ import jax
 import numpy as np
 import optax
 
+from foto import devices
 from foto.errors import InputError
 from foto.model.paper.batches import Batch, TrainingData, draw_batches
 from foto.model.paper.encoder import freeze
@@ -75,7 +76,7 @@ def train(
     start_rng, batch_rng = np.random.default_rng(seed).spawn(2)
     batches = draw_batches(data, recipe, n_topics, dims, batch_rng)
     first, rates = next(batches), learning_rates(recipe, steps)
-    word_vectors = jax.device_put(data.word_vectors.astype(np.float32))
+    word_vectors = devices.put(data.word_vectors.astype(np.float32))
     step = partial(_step, kind=kind, n_texts=size, n_aspects=n_aspects, plain=recipe.schedule == "constant")
 
     params = random_start(kind, data, n_topics, dims, start_rng)
@@ -104,4 +105,4 @@ def _state(params: Params) -> tuple[Params, optax.OptState]:
     """The parameters and Adam's empty moments on the device, made with NumPy so that nothing is compiled for it."""
     params = jax.tree.map(lambda array: np.array(array, np.float32), params)
     first, second = (jax.tree.map(np.zeros_like, params) for _ in range(2))
-    return jax.device_put((params, optax.ScaleByAdamState(np.zeros((), np.int32), first, second)))
+    return devices.put((params, optax.ScaleByAdamState(np.zeros((), np.int32), first, second)))

@@ -9,9 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from foto.files import cache_folder
-
-FILE = "vectors.sqlite"
+from foto.files import VECTORS, cache_folder
 
 
 class VectorCache:
@@ -27,13 +25,13 @@ class VectorCache:
                 if error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
                     raise
                 self.database.close()
-                (cache_folder() / FILE).unlink()
+                (cache_folder() / VECTORS).unlink()
                 self._open()
 
     def _open(self) -> None:
-        (cache_folder() / FILE).touch(mode=0o600)
+        (cache_folder() / VECTORS).touch(mode=0o600)
         self.database.close()
-        self.database = sqlite3.connect(cache_folder() / FILE, timeout=30)
+        self.database = sqlite3.connect(cache_folder() / VECTORS, timeout=30)
         self.database.execute(
             "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, checksum INTEGER)"
         )

@@ -2,25 +2,27 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from foto import devices
 from foto.errors import InputError
 from foto.files import fingerprint
 from foto.progress import Progress, silent
+from foto.vectors.sentences.bert import load_bert
 from foto.vectors.sentences.cache import VectorCache
 from foto.vectors.sentences.files import encoder_folder, weights_in
+from foto.vectors.sentences.runtime import Network, bert_network, onnx_network
 from foto.vectors.word_vectors import unit
 
 WINDOW = 256
-BATCH_TOKENS = 1024
-CHUNK = 2048
-"""Texts between two writes to the cache, which is what an interrupted run can lose."""
+CHUNK = 50_000
+"""Characters for each core between two writes to the cache, which is what an interrupted run can lose."""
 PRECISION = np.float16
 """Half the size on disk, at a change of about 1e-4 in a cosine."""
 
@@ -37,6 +39,7 @@ class Encoder:
             self._setting("config.json", "max_position_embeddings", WINDOW),
         )
         self.pools_first_token = self._setting("1_Pooling/config.json", "pooling_mode_cls_token", False)
+        self._networks: dict[devices.Device, Network] = {}
 
     def _setting(self, file: str, key: str, default: Any) -> Any:
         path = self.folder / file
@@ -50,45 +53,39 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Each distinct text is encoded once, and not at all if the cache has it."""
-        with VectorCache(self.identity, PRECISION) as cache:
+        # A GPU rounds differently, so its vectors are kept apart.
+        with VectorCache(self.identity + devices.current().name, PRECISION) as cache:
             vectors = cache.get(set(texts))
             missing = sorted(set(texts) - vectors.keys(), key=lambda text: (len(text), text))
-            total = sum(map(len, missing))
-            for start in range(0, len(missing), CHUNK):
-                progress("Encoding the texts", sum(map(len, missing[:start])), total)
-                chunk = missing[start : start + CHUNK]
-                fresh = dict(zip(chunk, self._encode(chunk).astype(PRECISION), strict=True))
+            done = np.cumsum([0, *map(len, missing)])
+            chunk = CHUNK * (devices.cores() if devices.current().handle is None else 200)
+            starts = np.unique(np.searchsorted(done, np.r_[0 : done[-1] : chunk, done[-1]]))
+            for start, end in pairwise(starts.tolist()):
+                progress("Encoding the texts", done[start], done[-1])
+                fresh = dict(zip(missing[start:end], self._encode(missing[start:end]).astype(PRECISION), strict=True))
                 cache.put(fresh)
                 vectors |= fresh
             if missing:
-                progress("Encoding the texts", total, total)
+                progress("Encoding the texts", done[-1], done[-1])
         return np.array([vectors[text] for text in texts], PRECISION)
 
     def _encode(self, texts: Sequence[str]) -> np.ndarray:
-        # Pieces of one length make a batch without padding.
-        by_length: dict[int, list[tuple[int, list[int]]]] = defaultdict(list)
-        for row, piece in self._pieces(texts):
-            by_length[len(piece)].append((row, piece))
-        sums: dict[int, Any] = defaultdict(float)
-        for length, pieces in by_length.items():
-            size = max(1, BATCH_TOKENS // length)
-            for start in range(0, len(pieces), size):
-                rows, ids = zip(*pieces[start : start + size], strict=True)
-                states = self._network(np.array(ids, np.int64))
-                pooled = states[:, 0] if self.pools_first_token else states.mean(axis=1)
-                for row, vector in zip(rows, unit(pooled) * length, strict=True):
-                    sums[row] += vector
-        return unit(np.array([sums[row] for row in range(len(texts))]))
-
-    def _pieces(self, texts: Sequence[str]) -> Iterator[tuple[int, list[int]]]:
         """A text longer than the window is read whole, in pieces of equal length."""
-        tokenizer, before, after = self._tokenizer
-        room = self.window - len(before) - len(after)
+        _, before, after = self._tokenizer
+        room, pieces, starts = self.window - len(before) - len(after), list[list[int]](), []
+        for ids in self.token_ids(texts):
+            starts.append(len(pieces))
+            count = -(-len(ids) // room)
+            pieces += [
+                [*before, *ids[i * len(ids) // count : (i + 1) * len(ids) // count], *after] for i in range(count)
+            ]
+        return unit(np.add.reduceat(unit(self._network()(pieces)), starts))
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        tokenizer = self._tokenizer[0]
+        stop = tokenizer.encode(".", add_special_tokens=False, padding=None).ids
         encodings = tokenizer.encode_batch(texts, add_special_tokens=False, padding=None, truncation=None)
-        for row, encoding in enumerate(encodings):
-            ids = encoding.ids or tokenizer.encode(".", add_special_tokens=False, padding=None).ids
-            for piece in np.array_split(ids, -(-len(ids) // room)):
-                yield row, [*before, *piece.tolist(), *after]
+        return [encoding.ids or stop for encoding in encodings]
 
     @cached_property
     def _tokenizer(self) -> tuple[Any, list[int], list[int]]:
@@ -102,13 +99,21 @@ class Encoder:
         special = tokenizer.encode("", padding=None).ids
         return tokenizer, special[: len(special) // 2], special[len(special) // 2 :]
 
-    @cached_property
-    def _network(self) -> Callable[[np.ndarray], np.ndarray]:
-        """From token ids to the last layer's states."""
-        from foto.vectors.sentences import onnx_network
+    def prepare(self) -> None:
+        """Loads now what the first new text would wait for."""
+        self._encode(["."])
 
+    def _network(self) -> Network:
+        """The network for the current device. It is not needed while the cache has every text."""
+        if (device := devices.current()) not in self._networks:
+            self._networks[device] = self._load(device)
+        return self._networks[device]
+
+    def _load(self, device: devices.Device) -> Network:
         if self.weights.suffix == ".onnx":
-            return onnx_network.load(self.weights)
-        from foto.vectors.sentences import bert
+            return onnx_network(self.weights, self.pools_first_token)
+        if device.handle is None:
+            return bert_network(load_bert(self.weights), self.pools_first_token)
+        from foto.vectors.sentences.bert_jax import jax_network
 
-        return bert.load(self.weights)
+        return jax_network(load_bert(self.weights), self.pools_first_token)

@@ -1,20 +1,31 @@
 """Finds an encoder's files: in a folder, among earlier downloads, or on Hugging Face."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
 
+from foto import telemetry
 from foto.errors import InputError
+from foto.vectors.sentences.bert import is_bert
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-WEIGHTS = ("onnx/model.onnx", "model.onnx", "model.safetensors")
-"""In order of preference: ONNX Runtime is the faster on a CPU."""
+WEIGHTS = ("model.safetensors", "onnx/model.onnx", "model.onnx")
 DESCRIPTIONS = ["config.json", "tokenizer.json", "sentence_bert_config.json", "1_Pooling/config.json", "modules.json"]
 TIMEOUT = 20
 
 
 def weights_in(folder: Path) -> Path | None:
-    found = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+    found = next((folder / name for name in _preferred(folder) if (folder / name).is_file()), None)
     return found if (folder / "tokenizer.json").is_file() else None
+
+
+def _preferred(folder: Path) -> tuple[str, ...]:
+    """A BERT runs faster from its safetensors, and on a GPU too. Any other model runs only from ONNX."""
+    with suppress(OSError, ValueError, AttributeError):
+        if is_bert(json.loads((folder / "config.json").read_bytes())):
+            return WEIGHTS
+    return (*WEIGHTS[1:], WEIGHTS[0])
 
 
 def encoder_folder(name: str) -> Path:
@@ -23,6 +34,7 @@ def encoder_folder(name: str) -> Path:
         if not weights_in(Path(name)):
             raise InputError(f"'{name}' is not an encoder: it needs tokenizer.json and one of {', '.join(WEIGHTS)}.")
         return Path(name)
+    telemetry.turn_off()
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
@@ -41,11 +53,12 @@ def _download(name: str) -> Path:
 
     try:
         offered = {file.rfilename for file in model_info(name, timeout=TIMEOUT).siblings or []}
-        weights = next((file for file in WEIGHTS if file in offered), None)
-        if weights is None or "tokenizer.json" not in offered:
+        if offered.isdisjoint(WEIGHTS) or "tokenizer.json" not in offered:
             raise InputError(f"'{name}' is not an encoder that foto can run: it needs tokenizer.json and weights.")
+        paths = {file: hf_hub_download(name, file) for file in DESCRIPTIONS if file in offered}
+        folder = Path(paths["tokenizer.json"]).parent
         # The weights come last, so that their presence means that the download is complete.
-        paths = [hf_hub_download(name, file) for file in [*DESCRIPTIONS, weights] if file in offered]
+        hf_hub_download(name, next(file for file in _preferred(folder) if file in offered))
     except (InputError, HFValidationError):
         raise
     except RepositoryNotFoundError:
@@ -56,4 +69,4 @@ def _download(name: str) -> Path:
             f"({type(error).__name__}). Run this once with a network; or copy the model's folder here and give it "
             "with --encoder FOLDER; or use --model foto, which needs no encoder."
         ) from error
-    return Path(paths[-1]).parents[weights.count("/")]
+    return folder

@@ -12,7 +12,7 @@ from foto.errors import InputError, require_whole
 from foto.progress import silent
 from foto.vectors.word_vectors import term_vectors, train_skip_gram
 from foto.views.evaluation import measures
-from foto.words.language import detect_language
+from foto.words.detection import detect_language
 from foto.words.tokens import Tokenizer, Tokens
 
 TOP_WORDS, FOCUSED_TOPICS = 10, 5

@@ -10,7 +10,8 @@ from matplotlib.colors import Normalize, to_rgba, to_rgba_array
 
 from foto.analysis.result import Result
 from foto.analysis.tables import documents
-from foto.table.corpus import find_column
+from foto.table.text_column import find_column
+from foto.table.values import read_values
 
 # Paul Tol's "muted" scheme.
 PALETTE = ["#332288", "#CC6677", "#44AA99", "#DDCC77", "#88CCEE", "#882255", "#117733", "#999933", "#AA4499"]
@@ -32,13 +33,12 @@ def colour_texts(result: Result, column: str | None, topic_points: np.ndarray) -
     table = documents(result)
     name = find_column(table, str(column))
     cells = table[name].astype("str").str.strip().replace("", None)
-    if cells.nunique() > len(PALETTE):
-        numbers = pd.to_numeric(cells, errors="coerce").replace([np.inf, -np.inf], np.nan)
-        if numbers.count() == cells.count():
-            return _continuous(numbers.to_numpy(float), name, is_date=False)
-        times = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
-        if times.count() == cells.count():
-            return _continuous(dates.date2num(times.dt.tz_localize(None).to_numpy()), name, is_date=True)
+    if (
+        cells.nunique() > len(PALETTE)
+        and (values := read_values(table[name], result.corpus.spelling)).kind != "category"
+    ):
+        parsed, is_date = values.parsed.to_numpy()[values.codes], values.kind == "date"
+        return _continuous(dates.date2num(parsed) if is_date else parsed, name, is_date)
     if pd.api.types.is_bool_dtype(table[name]):
         return _categories(cells, name, {"True": PALETTE[5], "False": GREY})
     commonest = sorted(cells.value_counts().index[: len(PALETTE)])

@@ -1,11 +1,8 @@
 """Lays out the figure: title, panels and legends."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import matplotlib
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -16,50 +13,42 @@ from matplotlib.lines import Line2D
 
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.errors import InputError
-from foto.files import output_format, replacing
+from foto.files import output_format
 from foto.text import counted, one_line
 from foto.views.figure.colours import Colouring, colour_texts
-from foto.views.figure.fonts import fonts_for
-from foto.views.figure.panels import INK, Scene, draw_density, draw_map
-
-FORMATS = ("png", "svg", "pdf")
-MUTED = "#5A5A5A"
-# Users' text is never read as mathematics, and the same analysis gives the same file.
-STYLE: dict[Any, Any] = {
-    "text.parse_math": False,
-    "text.usetex": False,
-    "svg.hashsalt": "foto",
-    "pdf.fonttype": 42,
-    "font.size": 10,
-}
-UNDATED: dict[str, dict] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+from foto.views.figure.panels import Scene, draw_density, draw_map
+from foto.views.figure.style import FORMATS, INK, MUTED, save_figure, styled
+from foto.views.summary import headline
 
 
 def plot(result: Result, path: Path | None, color: str | None, aspect: str | None, title: str | None) -> Figure:
-    kind = output_format(path, FORMATS, result.corpus.sources) if path else None
+    if path:
+        output_format(path, [*FORMATS, "html"], result.corpus.sources)
     if not result.placed.any():
         raise InputError("No text has a position, so there is nothing to draw.")
     shown = range(len(result.aspects)) if aspect is None else [result.aspect_named(aspect)]
     scene = Scene(result, shown)
     colouring = colour_texts(result, color, scene.camera.project(result.topic_positions))
-    title = one_line(title or _title(result, shown), 90 if scene.aspects else 55)
+    title = one_line(title or headline(result, shown), 90 if scene.aspects else 55)
     names = [topic.name for topic in result.topics] + [aspect.name for aspect in result.aspects]
-    fonts = fonts_for(" ".join([title, colouring.caption, *colouring.legend, *names]))
-    with matplotlib.rc_context({**STYLE, "font.family": fonts}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with styled([title, colouring.caption, *colouring.legend, *names]):
         figure = _compose(scene, colouring, title, shown)
-        if path and kind:
-            with replacing(path) as scratch:
-                figure.savefig(scratch, format=kind, dpi=180, metadata=UNDATED[kind])
+        if path:
+            save_figure(figure, path)
     return figure
 
 
-def _title(result: Result, shown: Sequence[int]) -> str:
-    names, texts = [result.aspects[s].name for s in shown], counted(len(result.corpus), "text")
-    if not names:
-        return f"The topics of {texts}"
-    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-    return f"{texts}, focused on {listed if len(listed) <= 60 else counted(len(names), 'aspect')}"
+def map_figure(result: Result, aspect: int | None) -> Figure:
+    """One panel without any frame, for a report: the whole map, or one aspect's density."""
+    scene = Scene(result, range(len(result.aspects)) if aspect is None else [aspect])
+    figure = Figure((8, 7 if aspect is None else 4.6), dpi=100, facecolor="white")
+    FigureCanvasAgg(figure)
+    axes = figure.add_axes((0.002, 0.002, 0.996, 0.996))
+    if aspect is not None and scene.aspects:
+        draw_density(axes, scene)
+    else:
+        draw_map(axes, scene, colour_texts(result, None, scene.camera.project(result.topic_positions)).colours)
+    return figure
 
 
 def _compose(scene: Scene, colouring: Colouring, title: str, shown: Sequence[int]) -> Figure:

@@ -14,8 +14,8 @@ from foto.text import one_line
 from foto.views.figure.camera import Camera
 from foto.views.figure.density import density_at_texts, relevance_grid
 from foto.views.figure.labels import Label, place_labels
+from foto.views.figure.style import INK
 
-INK = "#1A1A1A"
 HEAT = LinearSegmentedColormap.from_list("heat", ["white", *colormaps["YlOrBr"](np.linspace(0.15, 0.85, 8))])
 TOPIC_MARKER: dict[str, Any] = {"marker": "o", "facecolor": "white", "edgecolor": INK, "linewidth": 1.0, "s": 34}
 ASPECT_MARKER: dict[str, Any] = {"marker": "*", "facecolor": INK, "edgecolor": "white", "linewidth": 0.9, "s": 330}

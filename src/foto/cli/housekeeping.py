@@ -1,0 +1,31 @@
+"""Commands that need no analysis: example and cache."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from foto.cli import terminal
+from foto.errors import InputError
+from foto.files import cache_folder, cached_files, output_format, replacing
+
+
+def example(out: Annotated[Path, Option(metavar="FILE", help="The file to write.")] = Path("support.csv")) -> None:
+    """Write a made-up table of support messages to try foto on."""
+    from foto.example import PATH
+
+    output_format(out, ["csv"], inputs=[])
+    if out.exists() and out.read_bytes() != PATH.read_bytes():
+        raise InputError(f"'{out}' exists and is left as it is. Choose another name with --out.")
+    with replacing(out) as scratch:
+        scratch.write_bytes(PATH.read_bytes())
+    terminal.show(f"Wrote {out}")
+
+
+def cache(clear: Annotated[bool, Option("--clear", help="Delete it. No analysis needs it.")] = False) -> None:
+    """Show the size of the cache of vectors, or clear it."""
+    files = cached_files()
+    size = f"{sum(file.stat().st_size for file in files) / 1e6:,.1f} MB"
+    for file in files if clear else []:
+        file.unlink(missing_ok=True)
+    terminal.show(f"Cleared {size} from {cache_folder()}" if clear else f"The cache in {cache_folder()} holds {size}.")

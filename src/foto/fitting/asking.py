@@ -1,0 +1,29 @@
+"""What all models do alike around `focus` and `place`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from foto.analysis.result import Result
+from foto.aspects.definition import Aspect
+from foto.errors import InputError
+from foto.fitting import pipeline
+from foto.fitting.audit import with_audits
+from foto.progress import Progress, silent
+from foto.table.corpus import Corpus
+
+
+def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:
+    return with_audits(pipeline(result.model).focus(result, aspects, ranking, progress), result)
+
+
+def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress) -> Result:
+    """An audit was of the old texts, and so stays behind."""
+    from foto.fitting.new_themes import find_novelty
+
+    if not len(new):
+        raise InputError("There is no text to place.")
+    placed = pipeline(result.model).place(result, new, append, vectors, progress)
+    novelty = find_novelty(result, placed, len(placed.corpus) - len(new))
+    aspects = [replace(aspect, audit=None) for aspect in placed.aspects]
+    return replace(placed, aspects=aspects, notices=new.notices, novelty=novelty)

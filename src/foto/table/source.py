@@ -1,0 +1,79 @@
+"""From a file or a pipe to its bytes, unpacked, and from bytes to text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import IO, Any
+
+import chardet
+
+from foto import limits
+from foto.errors import InputError
+
+CHUNK = 1 << 24
+PACKINGS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def check_size(size: int) -> None:
+    limits.check(size, limits.UNPACKED_BYTES, "bytes in it, unpacked", "Keep only the columns that you need.")
+
+
+def read_stream(stream: IO[bytes]) -> bytes:
+    content = io.BytesIO()
+    while chunk := stream.read(CHUNK):
+        check_size(content.write(chunk) and content.tell())
+    return content.getvalue()
+
+
+def unpacked(content: bytes, name: PurePath) -> tuple[bytes, PurePath]:
+    """With the name of what was inside."""
+    if name.suffix.lower() == ".zip":
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            files = [file for file in archive.infolist() if not (file.is_dir() or is_hidden(PurePath(file.filename)))]
+            if len(files) != 1:
+                raise InputError(f"it holds {len(files)} files, not one table. Unpack it first.")
+            if files[0].flag_bits & 1:
+                raise InputError("it needs a password. Unpack it first.")
+            check_size(files[0].file_size)
+            return archive.read(files[0]), PurePath(files[0].filename)
+    packing = name.suffix.lower() if name.suffix.lower() in PACKINGS else ""
+    if not packing and not content.startswith(b"\x1f\x8b"):
+        return content, name
+    unpack = PACKINGS[packing or ".gz"]
+    # Measured first, so that a small file that unpacks without end is refused without filling the memory.
+    size, stream = 0, unpack(io.BytesIO(content))
+    while chunk := stream.read(CHUNK):
+        check_size(size := size + len(chunk))
+    return unpack(io.BytesIO(content)).read(), PurePath(name.stem) if packing else name
+
+
+def is_hidden(path: PurePath) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
+
+
+def decode(content: bytes, encoding: str | None) -> str:
+    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise InputError("it is not a text file.")
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not valid {encoding}. Name the file's encoding with --encoding.") from error
+    except LookupError:
+        raise InputError(f"there is no encoding '{encoding}'.") from None
+
+
+def lines_of(text: str) -> list[str]:
+    """Not str.splitlines, which also breaks at characters that texts may hold."""
+    check_lines(text)
+    return [line.rstrip("\n") for line in io.StringIO(text, newline=None)]
+
+
+def check_lines(text: str) -> None:
+    """Counted before they are split, which takes many times the memory. A record may span a few lines."""
+    limits.check(max(text.count("\n"), text.count("\r")), 2 * limits.ROWS, "lines")

@@ -1,0 +1,1 @@
+"""The report, for someone who will never run foto."""

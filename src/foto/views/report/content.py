@@ -1,0 +1,151 @@
+"""What a report says, as tables that the page and the workbook share."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foto import __version__
+from foto.analysis.describe import distinct_rows
+from foto.analysis.result import MODEL_NAMES, Result
+from foto.aspects.codebook import codebook
+from foto.errors import InputError
+from foto.model.paper.recipe import Recipe
+from foto.text import one_line
+from foto.views.trends.grouping import group_rows
+from foto.views.trends.shares import Shares, count_shares
+
+QUOTES, QUOTE_LENGTH, UNCOVERED = 3, 400, 8
+KIND_SHARE = 0.05
+"""Any topic that holds this share of an aspect's texts is listed among its kinds."""
+COVERED = 0.25
+"""A topic counts as covered once this share of its texts matches some aspect."""
+
+
+@dataclass(frozen=True)
+class Content:
+    counts: pd.DataFrame
+    kinds: pd.DataFrame
+    trends: list[Shares]
+    uncovered: pd.DataFrame
+    settings: dict[str, str]
+    notes: list[str]
+
+
+def gather(result: Result, by: Sequence[str]) -> Content:
+    """A column of dates is always used. Other columns may name people, so only those in `by` are."""
+    corpus, notes = result.corpus, list[str]()
+    columns = {values.name: values for values in map(corpus.values, by)}
+    for name in corpus.table.columns.drop(corpus.text_column):
+        try:
+            if (
+                all(values.kind != "date" for values in columns.values())
+                and (own := corpus.values(name)).kind == "date"
+            ):
+                columns = {name: own, **columns}
+        except InputError as error:
+            notes += [str(error)] * ("dates" in str(error))
+    groupings = [group_rows(values) for values in columns.values()]
+    notes += [grouping.notice for grouping in groupings if grouping.notice]
+    trends = [count_shares(result, g, "aspects") for g in groupings if result.aspects and len(g.groups) > 1]
+    return Content(_counts(result), _kinds(result), trends, _uncovered(result), _settings(result), notes)
+
+
+def _counts(result: Result) -> pd.DataFrame:
+    rows = []
+    for aspect, matches in zip(result.aspects, result.matches.sum(axis=0).tolist(), strict=True):
+        audit = aspect.audit or {}
+        count = audit.get("count", {"estimate": matches})
+        accuracy = {
+            f"{key}_{end}": value for key in ("precision", "recall") for end, value in audit.get(key, {}).items()
+        }
+        rows.append(
+            {
+                "aspect": aspect.name,
+                "count": round(count["estimate"]),
+                "share": count["estimate"] / len(result.corpus),
+                "basis": f"checked on {audit['judged']:,} judged texts" if audit else "the model's count, not checked",
+                "count_low": count.get("low"),
+                "count_high": count.get("high"),
+                "model_count": matches,
+                "keywords": list(aspect.definition.keywords),
+                **accuracy,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _kinds(result: Result) -> pd.DataFrame:
+    """An aspect's rows add up to the model's count."""
+    rows = []
+    for s, aspect in enumerate(result.aspects):
+        counts, rest = result.topic_matches[:, s], result.matches[:, s].copy()
+        total = int(rest.sum())
+        for z in np.argsort(-counts, kind="stable").tolist():
+            if counts[z] and (result.topics[z].aspect == aspect.name or counts[z] >= KIND_SHARE * total):
+                members = result.matches[:, s] & (result.topic_index == z)
+                best = np.flatnonzero(members)[np.argsort(-result.relevance[members, s], kind="stable")]
+                quotes = _quotes(result, [*(row for row in result.topics[z].examples if members[row]), *best])
+                rows.append(
+                    (aspect.name, result.topics[z].id, result.topics[z].name, counts[z], counts[z] / total, quotes)
+                )
+                rest &= ~members
+        if rest.any():
+            rows.append((aspect.name, None, "Others", rest.sum(), rest.sum() / total, []))
+    return pd.DataFrame(rows, columns=["aspect", "topic", "name", "texts", "share", "quotes"]).astype(
+        {"topic": "Int64"}
+    )
+
+
+def _uncovered(result: Result) -> pd.DataFrame:
+    sizes, matched = (
+        result.topic_sizes,
+        result.topic_totals(np.asarray(result.matches.any(axis=1, keepdims=True)))[:, 0],
+    )
+    largest = [z for z in np.argsort(-sizes, kind="stable") if matched[z] < COVERED * sizes[z]][:UNCOVERED]
+    rows = [
+        (topic.id, topic.name, size, size / len(result.corpus), list(topic.words[:8]), _quotes(result, topic.examples))
+        for topic, size in ((result.topics[z], sizes[z]) for z in largest)
+    ]
+    return pd.DataFrame(rows, columns=["topic", "name", "texts", "share", "words", "quotes"])
+
+
+def _quotes(result: Result, rows: Sequence[int]) -> list[str]:
+    return [
+        one_line(result.corpus.texts[row], QUOTE_LENGTH) for row in distinct_rows(rows, result.corpus.texts, QUOTES)
+    ]
+
+
+def _settings(result: Result) -> dict[str, str]:
+    saved, encoder = result.settings, result.settings.get("encoder")
+    options = {
+        "text": result.corpus.text_column,
+        "codebook": "aspects.toml" if result.aspects else None,
+        "model": result.model,
+        **{name: saved[name] for name in ("topics", "dims", "seed", "max_terms", "pretokenized")},
+        "language": result.tokenizer.language or saved["language"],
+        # A folder's path would tell of the author's machine.
+        "encoder": Path(encoder).name if encoder and Path(encoder).is_absolute() else encoder,
+        "fast": saved.get("fast"),
+        "vectors": "YOUR_VECTORS.npy" if saved.get("own_vectors") else None,
+        "word_vectors": saved.get("word_vectors"),
+        **{name: saved[name] for name, usual in asdict(Recipe()).items() if saved.get(name, usual) != usual},
+        **asdict(result.corpus.spelling),
+    }
+    command = ["foto", "fit", "FILE"]
+    for name, value in options.items():
+        if value is not None and value is not False:
+            command += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    edits = [f"{edit.action or 'edited'}: {' | '.join(t.name for t in edit.topics)}" for edit in result.layers[1:]]
+    later = "Texts were placed on a finished map; a new fit lays them out anew." if result.novelty else ""
+    settings = {
+        "Program": f"foto {__version__}, model {MODEL_NAMES[result.model]}",
+        "Command": shlex.join([*command, "--out", "DIR"]),
+        "aspects.toml": codebook([aspect.definition for aspect in result.aspects]),
+        "SHA-256 of FILE": "\n".join(result.corpus.sources[:5]),
+        "Afterwards": "\n".join(filter(None, [*edits, later])),
+    }
+    return {name: value for name, value in settings.items() if value}

@@ -1,0 +1,1 @@
+"""Shares of aspects and topics over time and between groups."""

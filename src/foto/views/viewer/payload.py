@@ -1,0 +1,183 @@
+"""What the viewer is told: the corpus once, and the answer after each change. viewer/src/data.ts has the types."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foto.analysis.result import MODEL_NAMES, Result
+from foto.aspects.evidence import among
+from foto.errors import InputError
+from foto.table.text_column import find_column
+from foto.table.values import Values, as_categories
+from foto.views.audit import in_words
+from foto.views.summary import headline
+from foto.views.trends.grouping import Grouping, group_rows
+from foto.views.trends.shares import count_shares
+from foto.views.viewer.sample import Shown, choose_texts
+from foto.words.tokens import Tokens
+
+SIMILAR = 4
+MOST_CHARTED_GROUPS = 120
+SPELLING_SAMPLE = 20_000
+
+
+class Payload:
+    """Of the input's other columns it holds only `columns`. With None it holds all, and a doubtful one as text."""
+
+    def __init__(self, result: Result, columns: Sequence[str] | None, limit: int | None) -> None:
+        table = result.corpus.table
+        names = table.columns if columns is None else dict.fromkeys(find_column(table, name) for name in columns)
+        self.names = [name for name in names if name != result.corpus.text_column]
+        self.shown = choose_texts(result, limit)
+        self._columns: list[tuple[Values, Grouping | None, str | None]] = []
+        for name in self.names:
+            try:
+                values, note = result.corpus.values(name), None
+            except InputError as error:
+                if columns is not None:
+                    raise
+                values, note = as_categories(table[name]), str(error)
+            grouping = None if note else _charted(values)
+            self._columns.append((values, grouping, note or (grouping.notice if grouping else None)))
+
+    def corpus(self, result: Result) -> dict[str, Any]:
+        rows, texts = self.shown.rows, result.corpus.texts
+        return {
+            "total": len(texts),
+            "textColumn": result.corpus.text_column,
+            "texts": [texts[row] for row in rows.tolist()],
+            "rows": rows.astype(np.int32),
+            "weights": self.shown.weights,
+            "similar": _similar(result, self.shown),
+            "columns": [_column(result, *column, rows) for column in self._columns],
+        }
+
+    def answer(
+        self, result: Result, title: str | None = None, aspect: str | None = None, colour: str | None = None
+    ) -> dict[str, Any]:
+        rows, place_of_row = self.shown.rows, self.shown.place_of_row
+        findings = self._findings(result, "topics", len(result.topics))
+        topics = [
+            {
+                **vars(topic),
+                "examples": [int(place_of_row[row]) for row in topic.examples if place_of_row[row] >= 0],
+                "position": position.tolist(),
+                "findings": found,
+            }
+            for topic, position, found in zip(result.topics, result.topic_positions, findings, strict=True)
+        ]
+        return {
+            "title": title or headline(result, range(len(result.aspects))),
+            "model": MODEL_NAMES[result.model],
+            "learned": result.model == "focus",
+            "dims": len(result.axes),
+            "positions": result.positions[rows].astype(np.float32),
+            "topicOf": result.topic_index[rows].astype(np.int16),
+            "topics": topics,
+            "layers": [
+                {"ids": layer.ids.tolist(), "positions": layer.positions.tolist(), "replaced": layer.replaced}
+                for layer in result.layers
+            ],
+            "aspects": [
+                {**_aspect(result, s, self.shown), "findings": found}
+                for s, found in enumerate(self._findings(result, "aspects", len(result.aspects)))
+            ],
+            "start": {"aspect": aspect and result.aspects[result.aspect_named(aspect)].name, "colour": colour},
+        }
+
+    def _findings(self, result: Result, of: str, count: int) -> list[list[dict[str, str]]]:
+        found: list[list[dict[str, str]]] = [[] for _ in range(count)]
+        for _, grouping, _ in self._columns:
+            for finding in count_shares(result, grouping, of).findings if grouping and count else []:
+                assert grouping
+                found[finding.series].append({"column": grouping.column, "text": finding.text})
+        return found
+
+
+def _charted(values: Values) -> Grouping | None:
+    with suppress(InputError):
+        if 1 < len((grouping := group_rows(values)).groups) <= min(MOST_CHARTED_GROUPS, len(values.codes) // 2):
+            return grouping
+    return None
+
+
+def _column(result: Result, values: Values, grouping: Grouping | None, note: str | None, rows: np.ndarray) -> dict:
+    """The levels are the shown rows' cells as they were typed, for the download."""
+    cells = result.corpus.table[values.name].iloc[rows].astype("str").fillna("")
+    codes, levels = pd.factorize(cells.str.strip() if values.kind == "category" else cells)
+    own = values.codes[rows][np.unique(codes, return_index=True)[1]]
+    parsed = values.parsed.iloc[own]
+    if values.kind == "date":
+        parsed = (parsed - pd.Timestamp(0)) / pd.Timedelta(milliseconds=1)
+    return {
+        "name": values.name,
+        "kind": values.kind,
+        "levels": levels.tolist(),
+        "codes": codes.astype(np.int32),
+        "values": None if values.kind == "category" else parsed.to_numpy(float),
+        "groups": grouping
+        and {
+            "unit": grouping.unit,
+            "labels": grouping.labels,
+            "ordered": grouping.ordered,
+            "ofLevel": grouping.of_level[own].astype(np.int32),
+        },
+        "note": note,
+    }
+
+
+def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
+    found, rows, position = result.aspects[s], shown.rows, result.aspect_positions[s]
+    asked = found.definition
+    liked, unliked = (among(result.corpus.texts, examples)[rows] for examples in (asked.like, asked.unlike))
+    return {
+        "name": asked.name,
+        "keywords": asked.keywords,
+        "hits": _spellings(result, s, rows),
+        "extension": list(found.extension),
+        "struck": asked.strike,
+        "missing": [word + (f" (did you mean {near}?)" if near else "") for word, near in found.missing.items()],
+        "cutoff": asked.cutoff,
+        "position": position.tolist() if np.isfinite(position).all() else None,
+        "relevance": result.relevance[rows, s].astype(np.float32),
+        "matches": result.matches[rows, s].astype(np.uint8),
+        "keywordOf": result.keyword_hits[rows, s].astype(np.int32),
+        "closeTo": shown.place_of_row[result.close_rows[rows, s]],
+        "liked": np.flatnonzero(liked).tolist(),
+        "unliked": np.flatnonzero(unliked).tolist(),
+        "checked": found.audit and in_words(found.audit),
+    }
+
+
+def _spellings(result: Result, s: int, rows: np.ndarray) -> list[str]:
+    """How the texts spell an aspect's keywords, such as "Refunded" for "refund"."""
+    holders = rows[result.keyword_hits[rows, s] >= 0]
+    texts = {result.corpus.texts[row] for row in holders[:: 1 + len(holders) // SPELLING_SAMPLE].tolist()}
+    tokens, keywords = Tokens(list(texts), result.tokenizer), result.aspects[s].definition.keywords
+    spelt = set(keywords)
+    for keyword in keywords:
+        runs = tokens.spelling_ids[
+            tokens.find_keyword(keyword)[:, None] + np.arange(len(result.tokenizer.term(keyword)))
+        ]
+        spelt |= {" ".join(tokens.spellings[i] for i in run).lower() for run in set(map(tuple, runs.tolist()))}
+    return sorted(spelt)
+
+
+def _similar(result: Result, shown: Shown) -> np.ndarray:
+    """FocusMap's own neighbours where they are all at hand, and otherwise the nearest texts on the map."""
+    similar = np.full((len(shown.rows), SIMILAR), -1, np.int32)
+    placed, state = np.flatnonzero(result.placed[shown.rows]), result.state
+    if "neighbours" in state and "placed.rows" not in state and shown.weights is None:
+        distinct, nearest = state["rows"][placed], state["neighbours"][:, :SIMILAR]
+        firsts = np.unique(distinct, return_index=True)[1]
+    elif len(placed):
+        from scipy.spatial import KDTree
+
+        points, firsts, distinct = np.unique(result.positions[shown.rows[placed]], True, True, axis=0)
+        nearest = KDTree(points).query(points, range(2, SIMILAR + 2))[1][:, : len(points) - 1]
+    if len(placed):
+        similar[placed, : nearest.shape[1]] = placed[firsts][nearest[distinct]]
+    return similar

@@ -1,0 +1,30 @@
+import numpy as np
+from corpora import THEMES, themed_texts
+
+import foto
+
+
+def test_a_theme_that_the_fit_never_saw_comes_back_and_an_ordinary_batch_raises_none(make_model, run, tmp_path):
+    texts, themes = themed_texts(375)
+    fitted = make_model(["refund"], n_topics=5).fit(np.array(texts)[themes < 4]).analysis_
+    batch, batch_themes = themed_texts(100, seed=7)
+    assert fitted.place(np.array(batch)[batch_themes < 4]).new_themes().empty
+
+    fitted.place(batch, append=True).save(tmp_path / "grown")
+    grown = foto.load(tmp_path / "grown")
+    ((_, theme),) = grown.new_themes().iterrows()
+    documents = grown.documents()
+    assert documents["new_theme"].notna().tolist() == [False] * 300 + list(batch_themes == 4)
+    assert documents["fits_nothing"][300:][batch_themes == 4].all()
+    assert set(" ".join([*theme["words"][:5], *theme["examples"]]).split()) <= set(THEMES[4].split())
+    assert f"new theme 0: {theme['name']}: 20 texts" in run("show", tmp_path / "grown")[1]
+
+
+def test_a_surge_in_a_known_topic_is_no_new_theme(encoder, texts):
+    batch, themes = themed_texts(600, seed=7)
+    assert foto.FocusMap(encoder=encoder).fit(texts).analysis_.place(np.array(batch)[themes == 0]).new_themes().empty
+
+
+def test_one_strange_text_is_named(analysis):
+    placed = analysis.place(["Jupiter has ninety-five known moons.", "Where is the refund for my order?"])
+    assert placed.documents()["fits_nothing"].tolist() == [True, False]

@@ -1,0 +1,125 @@
+// What Python sends: views/viewer/payload.py writes these shapes. A "text" is an index into `Corpus.texts`.
+
+export interface Column {
+  name: string;
+  kind: "date" | "number" | "category";
+  levels: string[];
+  codes: Int32Array;
+  /** Each level as a number, or as milliseconds since 1970; NaN where it is missing. */
+  values: Float64Array | null;
+  groups: { unit: string; labels: string[]; ordered: number; ofLevel: Int32Array } | null;
+  note: string | null;
+}
+
+export interface Corpus {
+  total: number;
+  textColumn: string;
+  texts: string[];
+  rows: Int32Array;
+  /** In a sample, how many texts each one stands for. */
+  weights: Float64Array | null;
+  /** The same number of similar texts for each; -1 for none. */
+  similar: Int32Array;
+  columns: Column[];
+}
+
+export interface Finding {
+  column: string;
+  text: string;
+}
+
+export interface Topic {
+  id: number;
+  name: string;
+  words: string[];
+  examples: number[];
+  aspect: string | null;
+  theme: string | null;
+  position: number[];
+  findings: Finding[];
+}
+
+export interface Aspect {
+  name: string;
+  keywords: string[];
+  /** How the texts spell the keywords. */
+  hits: string[];
+  extension: string[];
+  struck: string[];
+  missing: string[];
+  cutoff: number;
+  position: number[] | null;
+  relevance: Float32Array;
+  matches: Uint8Array;
+  keywordOf: Int32Array;
+  closeTo: Int32Array;
+  liked: number[];
+  unliked: number[];
+  checked: string | null;
+  findings: Finding[];
+}
+
+export interface Answer {
+  title: string;
+  model: string;
+  /** Whether relevance runs from 0 to 1 and can be taught. */
+  learned: boolean;
+  dims: number;
+  positions: Float32Array;
+  topicOf: Int16Array;
+  topics: Topic[];
+  layers: { ids: number[]; positions: number[][]; replaced: number[] }[];
+  aspects: Aspect[];
+  start: { aspect: string | null; colour: string | null };
+  session?: { revision: number; unsaved: boolean; undo: string | null; message: string };
+}
+
+const ARRAYS = {
+  float32: Float32Array,
+  float64: Float64Array,
+  int16: Int16Array,
+  int32: Int32Array,
+  uint8: Uint8Array,
+};
+
+/** Gzip around: the length of a JSON text, the text, and the arrays that it points to. */
+export async function unpack<Content>(packed: BlobPart): Promise<Content> {
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const buffer = await new Response(stream).arrayBuffer();
+  const length = new DataView(buffer).getUint32(0, true);
+  const revive = (value: unknown): unknown => {
+    if (value === null || typeof value !== "object") return value;
+    if (Array.isArray(value)) return typeof value[0] === "object" ? value.map(revive) : value;
+    if ("array" in value) {
+      const [type, offset, count] = value.array as [keyof typeof ARRAYS, number, number];
+      return new ARRAYS[type](buffer, 4 + length + offset, count);
+    }
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, revive(inner)]));
+  };
+  return revive(JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)))) as Content;
+}
+
+export function positionOf(answer: Answer, text: number): Float32Array {
+  return answer.positions.subarray(text * answer.dims, (text + 1) * answer.dims);
+}
+
+export function squaredDistance(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let sum = 0;
+  for (let d = 0; d < a.length; d++) sum += (a[d] - b[d]) ** 2;
+  return sum;
+}
+
+/** Eq. 2 by topic id, passed through the user's edits as in analysis/topics.py. */
+export function mixture(answer: Answer, text: number): Map<number, number> {
+  const shares = new Map<number, number>();
+  for (const { ids, positions, replaced } of answer.layers) {
+    const passedOn = replaced.length ? replaced.reduce((sum, id) => sum + (shares.get(id) ?? 0), 0) : 1;
+    for (const id of replaced) shares.delete(id);
+    const squared = positions.map((position) => squaredDistance(position, positionOf(answer, text)));
+    const nearest = Math.min(...squared);
+    const weights = squared.map((distance) => Math.exp((nearest - distance) / 2));
+    const total = weights.reduce((sum, weight) => sum + weight);
+    for (const [z, id] of ids.entries()) shares.set(id, (passedOn * weights[z]) / total);
+  }
+  return shares;
+}

@@ -1,0 +1,33 @@
+import type { Column } from "./data";
+
+const NUMBERS = new Intl.NumberFormat("en");
+
+export function whole(number: number): string {
+  return NUMBERS.format(Math.round(number));
+}
+
+export function counted(number: number, noun: string): string {
+  return `${whole(number)} ${noun}${Math.round(number) === 1 ? "" : "s"}`;
+}
+
+export function percent(share: number): string {
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+}
+
+export function shortened(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${[...text.slice(0, length)].slice(0, -1).join("").trimEnd()}…`;
+}
+
+export function valueText(column: Column, value: number): string {
+  return column.kind === "date" ? new Date(value).toISOString().slice(0, 10) : String(Number(value.toPrecision(12)));
+}
+
+export function extent(values: Iterable<number>): [number, number] {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) {
+    if (value < low) low = value;
+    if (value > high) high = value;
+  }
+  return low <= high ? [low, high] : [0, 0];
+}

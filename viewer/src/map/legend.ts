@@ -1,0 +1,48 @@
+import { aspectColour, byTopics, colouring } from "../colours";
+import { h, typed, type View } from "../dom";
+import { shortened } from "../format";
+import type { State } from "../state";
+
+export function guide({ answer }: State): string {
+  const stars = answer.aspects.length ? ", each star an aspect" : "";
+  return `Each dot is a text, each ring a topic${stars}. Near means alike.`;
+}
+
+export function legend(state: State): View {
+  const { answer, corpus, looks, aspect } = state;
+  const { legend, scale, palette } = colouring(state);
+  const ramp = (colours: string[]) => h("i.ramp", { style: `background:linear-gradient(90deg,${colours.join()})` });
+  const glow = aspect && aspectColour(state, answer.aspects.indexOf(aspect));
+  const onchange = (event: Event) => {
+    const value = typed(event);
+    state.show({ colour: value === "aspect" || value === "topic" ? value : Number(value) });
+  };
+  return h(
+    "footer.legend",
+    null,
+    h(
+      "div.keys",
+      { role: "group", "aria-label": "Legend" },
+      h(
+        "select",
+        { "aria-label": "Colour by", value: String(looks.colour), onchange },
+        h("option", { value: "aspect", disabled: !answer.aspects.length }, "Colour: aspect"),
+        h("option", { value: "topic" }, "Colour: topic"),
+        corpus.columns.map(({ name }, c) => h("option", { value: c }, `Colour: ${shortened(name, 30)}`)),
+      ),
+      byTopics(state) &&
+        h("span", null, ramp(palette.slice(0, 5)), aspect ? "its kinds" : "neighbouring topics differ in colour"),
+      scale && h("span", null, scale[0], ramp(palette), scale[1]),
+      legend.map(({ label, colour }) =>
+        h("span", { dir: "auto" }, h("i.swatch", { style: `background:${colour}` }), shortened(label, 24)),
+      ),
+      glow && h("span", null, ramp([`${glow}10`, `${glow}70`]), "relevance density"),
+    ),
+    h(
+      "p",
+      null,
+      guide(state),
+      answer.dims === 3 ? " Drag to rotate, scroll to zoom." : " Scroll to zoom in on topics.",
+    ),
+  );
+}

@@ -1,0 +1,84 @@
+// What is drawn over the dots: markers, rings, the lasso and, for a downloaded picture, labels and legend.
+
+import type { Colouring } from "../colours";
+import type { Point } from "./gestures";
+import { FAMILY, type Label } from "./labels";
+
+export interface Ink {
+  text: string;
+  paper: string;
+}
+
+export function drawRing(
+  context: CanvasRenderingContext2D,
+  [x, y]: Point,
+  radius: number,
+  ink: Ink,
+  filled = false,
+): void {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  Object.assign(context, { fillStyle: ink.paper, strokeStyle: ink.text, lineWidth: filled ? 1.2 : 2 });
+  if (filled) context.fill();
+  context.stroke();
+}
+
+export function drawStar(context: CanvasRenderingContext2D, [x, y]: Point, ink: Ink): void {
+  context.beginPath();
+  for (let corner = 0; corner < 10; corner++) {
+    const [angle, radius] = [(corner * Math.PI) / 5, corner % 2 ? 3.8 : 9];
+    context.lineTo(x + radius * Math.sin(angle), y - radius * Math.cos(angle));
+  }
+  context.closePath();
+  Object.assign(context, { fillStyle: ink.text, strokeStyle: ink.paper, lineWidth: 3, lineJoin: "round" });
+  context.stroke();
+  context.fill();
+}
+
+export function drawLasso(context: CanvasRenderingContext2D, path: Point[], ink: Ink): void {
+  context.beginPath();
+  for (const [x, y] of path) context.lineTo(x, y);
+  context.closePath();
+  Object.assign(context, { fillStyle: "#8882", strokeStyle: ink.text, lineWidth: 1.5 });
+  context.fill("evenodd");
+  context.stroke();
+}
+
+export function drawLabel(context: CanvasRenderingContext2D, { box, text, font, colour }: Label, ink: Ink): void {
+  const middle: Point = [box.x + box.width / 2, box.y + box.height / 2 + 1];
+  if (colour) {
+    context.beginPath();
+    context.roundRect(box.x, box.y, box.width, box.height, 12);
+    Object.assign(context, { fillStyle: ink.paper, strokeStyle: colour, lineWidth: 2 });
+    context.fill();
+    context.stroke();
+  }
+  Object.assign(context, { font, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+  Object.assign(context, { fillStyle: ink.text, strokeStyle: ink.paper, lineWidth: 3.5 });
+  context.strokeText(text, ...middle);
+  context.fillText(text, ...middle);
+}
+
+export function drawLegend(context: CanvasRenderingContext2D, colours: Colouring, y: number, ink: Ink): void {
+  Object.assign(context, { font: `12px ${FAMILY}`, textAlign: "left", textBaseline: "middle" });
+  let x = 16;
+  const patch = (colour: string, width: number) => {
+    context.fillStyle = colour;
+    context.fillRect(x, y - 5, width, 10);
+    x += width;
+  };
+  const words = (text: string, gap: number) => {
+    context.fillStyle = ink.text;
+    context.fillText(text, x + 5, y);
+    x += context.measureText(text).width + gap;
+  };
+  if (colours.scale) {
+    words(colours.scale[0], 10);
+    for (const colour of colours.palette) patch(colour, 4);
+    words(colours.scale[1], 20);
+  }
+  for (const { label, colour } of colours.legend) {
+    patch(colour, 10);
+    words(label, 20);
+  }
+}

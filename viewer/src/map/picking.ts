@@ -1,0 +1,31 @@
+// Finds the texts under the pointer and inside a lasso, in the plane's units.
+
+import { extent } from "../format";
+import type { Point } from "./gestures";
+
+/** A selected text wins over a dimmed one that is nearer. */
+export function nearest(plane: Float32Array, failed: Int32Array, [u, v]: Point, reach: number): number | null {
+  let [best, least] = [-1, Infinity];
+  for (let i = 0; i < failed.length; i++) {
+    const squared = (plane[3 * i] - u) ** 2 + (plane[3 * i + 1] - v) ** 2;
+    const cost = squared + (failed[i] ? reach ** 2 : 0);
+    if (squared <= reach ** 2 && cost < least) [best, least] = [i, cost];
+  }
+  return best < 0 ? null : best;
+}
+
+/** By the even-odd rule: a ray from inside crosses the outline an odd number of times. */
+export function inside(plane: Float32Array, outline: Point[]): Uint8Array {
+  const [[left, right], [top, bottom]] = [0, 1].map((d) => extent(outline.map((point) => point[d])));
+  const held = new Uint8Array(plane.length / 3);
+  for (let i = 0; i < held.length; i++) {
+    const [u, v] = [plane[3 * i], plane[3 * i + 1]];
+    if (!(u >= left && u <= right && v >= top && v <= bottom)) continue;
+    for (let a = 0, b = outline.length - 1; a < outline.length; b = a++) {
+      const [from, to] = [outline[a], outline[b]];
+      const crosses = from[1] > v !== to[1] > v;
+      if (crosses && u < from[0] + ((to[0] - from[0]) * (v - from[1])) / (to[1] - from[1])) held[i] ^= 1;
+    }
+  }
+  return held;
+}

@@ -1,0 +1,235 @@
+// The map: keeps its layers up to date with the state, and redraws only what has changed.
+
+import { aspectColour, colouring } from "../colours";
+import { positionOf } from "../data";
+import { h, render } from "../dom";
+import { save } from "../download";
+import { shortened } from "../format";
+import type { State } from "../state";
+import { Camera } from "./camera";
+import { drawDensity } from "./density";
+import { dotsOf } from "./dots";
+import { listen, type Point } from "./gestures";
+import { FAMILY, type Label, overlap, placeLabels } from "./labels";
+import { guide } from "./legend";
+import { drawLabel, drawLasso, drawLegend, drawRing, drawStar, type Ink } from "./marks";
+import { Motion } from "./motion";
+import { inside, nearest } from "./picking";
+import { painter } from "./points";
+
+const PICK_REACH = 9;
+const TOOLS = { width: 54, height: 150 };
+
+/** Computes a value again only when one of the things that it depends on is another. */
+function remembered<Value>(): (causes: unknown[], compute: () => Value) => Value {
+  let last: { causes: unknown[]; value: Value } | undefined;
+  return (causes, compute) => {
+    if (!last || causes.some((cause, i) => cause !== last?.causes[i])) last = { causes, value: compute() };
+    return last.value;
+  };
+}
+
+export class MapView {
+  readonly element = document.createElement("div");
+  private canvases = ["density", "dots", "marks"].map((name) => {
+    return this.element.appendChild(Object.assign(document.createElement("canvas"), { className: name }));
+  });
+  private overlay = this.element.appendChild(document.createElement("div"));
+  private paint = painter(this.canvases[1]);
+  private camera: Camera;
+  private plane: Float32Array;
+  private positions: Float32Array;
+  private motion = new Motion();
+  private followed: string | number | null = null;
+  private labels: Label[] = [];
+  private path: Point[] = [];
+  private pointed: number | null = null;
+  private frame = 0;
+  private dots = remembered<ReturnType<typeof dotsOf>>();
+  private scene = remembered<void>();
+
+  constructor(private state: State) {
+    const { dims, positions } = state.answer;
+    const camera = new Camera(dims, positions);
+    this.camera = camera;
+    this.plane = camera.flatten(positions);
+    this.positions = positions;
+    Object.assign(this.element, { className: "map", tabIndex: 0, role: "application" });
+    this.element.ariaLabel = "The map. Arrow keys move it; plus and minus zoom.";
+    new ResizeObserver(() => this.update()).observe(this.element);
+    this.canvases[1].addEventListener("webglcontextrestored", () => this.zoom(1));
+    const pick = (at: Point) =>
+      nearest(this.plane, state.selection.failed, camera.toPlane(...at), PICK_REACH / camera.scale);
+    listen(this.element, {
+      lassoes: (event) => state.looks.lassoing || event.shiftKey,
+      drag: (dx, dy, sideways) => {
+        this.motion.stop("camera");
+        if (dims === 3 && !sideways) {
+          camera.rotate(dx, dy);
+          this.plane = camera.flatten(state.answer.positions);
+        } else camera.pan(dx, dy);
+        this.point(null);
+      },
+      zoom: (factor, at) => this.zoom(factor, at),
+      hover: (at) => this.point(at && pick(at)),
+      click: (at) => state.show({ text: pick(at) }),
+      lasso: (path, finished) => {
+        this.path = finished ? [] : path;
+        if (!finished) return this.update();
+        state.looks.lassoing = false;
+        state.choose({
+          lasso: inside(
+            this.plane,
+            path.map((at) => camera.toPlane(...at)),
+          ),
+        });
+      },
+      reset: () => this.reset(),
+    });
+  }
+
+  update(): void {
+    this.frame ||= requestAnimationFrame(() => this.draw());
+  }
+
+  zoom(factor: number, at?: Point): void {
+    this.motion.stop("camera");
+    this.camera.zoomBy(factor, at?.[0], at?.[1]);
+    this.point(null);
+  }
+
+  reset(): void {
+    this.motion.fly(this.camera, [0, 0], 1);
+    this.update();
+  }
+
+  download(): void {
+    const { width, height } = this.camera;
+    const [above, below, ratio, ink] = [44, 56, Math.max(devicePixelRatio, 2), this.ink()];
+    const canvas = document.createElement("canvas");
+    const context = sized(canvas, width, above + height + below, ratio);
+    context.fillStyle = ink.paper;
+    context.fillRect(0, 0, canvas.width, canvas.height);
+    Object.assign(context, { fillStyle: ink.text, font: `650 17px ${FAMILY}` });
+    context.fillText(this.state.answer.title, 16, 28, width - 32);
+    context.font = `12px ${FAMILY}`;
+    context.fillText(guide(this.state), 16, above + height + 44, width - 32);
+    context.translate(0, above);
+    // WebGL's picture can be read only in the moment that it was drawn.
+    this.draw(ratio, true);
+    for (const layer of this.canvases) context.drawImage(layer, 0, 0, width, height);
+    for (const label of this.labels) drawLabel(context, label, ink);
+    drawLegend(context, colouring(this.state), height + 16, ink);
+    canvas.toBlob((picture) => picture && save(picture, "map.png"));
+    this.update();
+  }
+
+  private point(text: number | null): void {
+    this.pointed = text;
+    this.update();
+  }
+
+  private ink(): Ink {
+    const style = getComputedStyle(this.element);
+    return { text: style.getPropertyValue("--text"), paper: style.getPropertyValue("--paper") };
+  }
+
+  private draw(ratio = devicePixelRatio, afresh = false): void {
+    const { state, camera } = this;
+    this.frame = 0;
+    [camera.width, camera.height] = [this.element.clientWidth, this.element.clientHeight];
+    if (!camera.width || !camera.height) return;
+    this.follow();
+    const dots = this.dots([this.plane, state.selection, state.looks.colour, state.looks.dark], () =>
+      dotsOf(state, this.plane),
+    );
+    this.scene([dots, camera.centre, camera.width, camera.height, ratio, afresh && {}], () => {
+      const { aspect, answer } = state;
+      const ground = sized(this.canvases[0], camera.width, camera.height, ratio);
+      if (aspect) drawDensity(ground, camera, this.plane, aspect, aspectColour(state, answer.aspects.indexOf(aspect)));
+      resize(this.canvases[1], camera.width * ratio, camera.height * ratio);
+      const room = Math.sqrt((camera.width * camera.height) / state.corpus.texts.length);
+      this.paint(dots, camera, Math.min(Math.min(Math.max(0.4 * room, 1.6), 6) * camera.zoom ** 0.4, 8));
+      const visit = (position: number[]) => {
+        this.motion.fly(camera, [...camera.flatten(position).subarray(0, 2)], 2.5);
+        this.update();
+      };
+      this.labels = placeLabels(state, camera, [{ x: camera.width - TOOLS.width, y: 0, ...TOOLS }], visit);
+    });
+    this.drawMarks(ratio);
+    this.element.classList.toggle("lassoing", state.looks.lassoing);
+    this.element.classList.toggle("pointing", this.pointed !== null);
+  }
+
+  /** Follows a refocus with the texts, and a newly chosen aspect or topic with the camera. */
+  private follow(): void {
+    const { state, camera, motion, positions: from } = this;
+    const { positions: to } = state.answer;
+    if (to !== from) {
+      this.positions = to;
+      motion.start("texts", (left) => {
+        this.plane = camera.flatten(to.map((end, i) => end + (from[i] - end) * left));
+      });
+    }
+    const chosen = state.choices.aspect ?? state.choices.topic;
+    if (chosen !== this.followed)
+      motion.frame(camera, camera.flatten(to), chosen === null ? [] : state.selection.texts);
+    this.followed = chosen;
+    const moving = motion.advance();
+    this.element.ariaBusy = String(moving);
+    if (moving) this.update();
+  }
+
+  private drawMarks(ratio: number): void {
+    const { state, camera, pointed } = this;
+    const { answer, looks } = state;
+    const [context, ink] = [sized(this.canvases[2], camera.width, camera.height, ratio), this.ink()];
+    for (const { position } of answer.topics) {
+      const [x, y] = camera.project(position);
+      const hidden = this.labels.some(({ box }) => overlap(box, { x: x - 2, y: y - 2, width: 4, height: 4 }, 0));
+      if (!hidden) drawRing(context, [x, y], 2.5, ink, true);
+    }
+    for (const { position } of state.aspect ? [state.aspect] : answer.aspects) {
+      if (position) drawStar(context, camera.project(position), ink);
+    }
+    for (const text of [looks.text, looks.hovered, pointed]) {
+      if (text !== null) drawRing(context, camera.project(positionOf(answer, text)), 7, ink);
+    }
+    if (this.path.length) drawLasso(context, this.path, ink);
+    const labels = this.labels.map(({ kind, text, font, colour, box, activate }) => {
+      const place = `left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`;
+      const style = `${place};font:${font};border-color:${colour ?? "transparent"}`;
+      return h(`button.label.${kind}`, { style, tabindex: -1, onclick: activate }, text);
+    });
+    render(this.overlay, labels, pointed !== null && this.tooltip(pointed));
+  }
+
+  private tooltip(text: number) {
+    const { answer, corpus } = this.state;
+    const { width, height } = this.camera;
+    const [x, y] = this.camera.project(positionOf(answer, text));
+    const across = x < width / 2 ? `left:${x + 12}px` : `right:${width - x + 12}px`;
+    const down = y < height / 2 ? `top:${y + 12}px` : `bottom:${height - y + 12}px`;
+    const topic = h("small", null, answer.topics[answer.topicOf[text]].name);
+    return h(
+      "div.tooltip",
+      { role: "tooltip", dir: "auto", style: `${across};${down}` },
+      shortened(corpus.texts[text], 240),
+      topic,
+    );
+  }
+}
+
+function resize(canvas: HTMLCanvasElement, width: number, height: number): void {
+  const size = { width: Math.round(width), height: Math.round(height) };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+}
+
+/** An empty canvas that is drawn on in CSS pixels. */
+function sized(canvas: HTMLCanvasElement, width: number, height: number, ratio: number): CanvasRenderingContext2D {
+  resize(canvas, width * ratio, height * ratio);
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.setTransform(ratio, 0, 0, ratio, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}

@@ -1,0 +1,89 @@
+// The right-hand panel: what is selected, what is known about it, and its texts.
+
+import { type Child, h, iconButton, type View } from "../dom";
+import { counted, percent, shortened, whole } from "../format";
+import type { State } from "../state";
+import { startAudit } from "./audit";
+import { cutoffPanel } from "./cutoff";
+import { describe } from "./filters";
+import { selectedTexts } from "./list";
+import { amount } from "./parts";
+import { textPanel } from "./text";
+import { topicPanel } from "./topics";
+import { trendPanel } from "./trend";
+
+export function details(state: State): View {
+  const { aspect, topic, looks, server } = state;
+  const moved = aspect && state.choices.cutoffs.has(aspect.name);
+  const overview = [
+    topic && topicPanel(state, topic),
+    aspect &&
+      !topic && [
+        h(
+          "p.checked",
+          null,
+          aspect.checked && !moved ? aspect.checked : "This is the model’s count. ",
+          server &&
+            !moved &&
+            h("button.link", { onclick: () => startAudit(state, server, aspect) }, "Check it on a sample"),
+        ),
+        cutoffPanel(state, aspect),
+      ],
+    (topic ?? aspect) && trendPanel(state, topic && aspect ? [] : ((topic ?? aspect)?.findings ?? [])),
+  ];
+  return h(
+    "aside.details",
+    { "aria-label": "Selection" },
+    status(state),
+    // A new key gives a new element, and so starts at the top.
+    h(
+      "div.scroll",
+      { key: `${aspect?.name}/${topic?.id}/${state.choices.query}`, hidden: looks.text !== null },
+      h("div", null, overview),
+      selectedTexts(state),
+    ),
+    looks.text !== null && h("div.scroll", { key: looks.text }, textPanel(state, looks.text)),
+  );
+}
+
+function status(state: State): View {
+  const { aspect, topic, corpus, selection, answer } = state;
+  const unplaced = selection.texts.reduce(
+    (sum, text) => sum + (answer.topicOf[text] < 0 ? (corpus.weights?.[text] ?? 1) : 0),
+    0,
+  );
+  const all = counted(corpus.total, "text");
+  return h(
+    "div.status",
+    null,
+    h("h2", { dir: "auto" }, topic?.name ?? aspect?.name ?? (selection.narrowed ? "Selection" : "All texts")),
+    h(
+      "p",
+      { role: "status" },
+      selection.narrowed
+        ? `${amount(state, selection.count)} of ${all} (${percent(selection.count / corpus.total)})`
+        : all,
+      corpus.weights && ` · ${whole(selection.texts.length)} in this sample`,
+      unplaced > 0 && ` · ${amount(state, unplaced)} not on the map`,
+    ),
+    h("div.tags", null, chips(state)),
+  );
+}
+
+function chips(state: State): Child {
+  const { choices, aspect, topic, corpus } = state;
+  const chip = (text: string, remove: () => void) =>
+    h(
+      "span.tag.chip",
+      { dir: "auto" },
+      shortened(text, 48),
+      iconButton("close", `Remove ${shortened(text, 48)}`, remove),
+    );
+  return [
+    aspect && chip(`aspect: ${aspect.name}`, () => state.choose({ aspect: null })),
+    topic && chip(`topic ${topic.id}`, () => state.choose({ topic: null })),
+    choices.query && chip(`“${choices.query}”`, () => state.choose({ query: "" })),
+    choices.lasso && chip("lasso", () => state.choose({ lasso: null })),
+    [...choices.filters].map(([c, filter]) => chip(describe(corpus.columns[c], filter), () => state.filter(c, null))),
+  ];
+}

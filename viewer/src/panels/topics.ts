@@ -1,0 +1,69 @@
+// All topics under their themes, and the chosen topic's own panel.
+
+import { squaredDistance, type Topic } from "../data";
+import { type Child, h, type View } from "../dom";
+import type { Server } from "../server";
+import type { State } from "../state";
+import { amount, ask, section, topicRow } from "./parts";
+
+export function topicList(state: State): View {
+  const counts = state.selection.topicCounts;
+  const themes = new Map<string | null, { total: number; members: number[] }>();
+  for (const z of [...counts.keys()].sort((a, b) => counts[b] - counts[a])) {
+    if (!counts[z] && state.answer.topics[z] !== state.topic) continue;
+    const { total, members } = themes.get(state.answer.topics[z].theme) ?? { total: 0, members: [] };
+    themes.set(state.answer.topics[z].theme, { total: total + counts[z], members: [...members, z] });
+  }
+  const largest = Math.max(...counts, 1);
+  return section(
+    "Topics",
+    [...themes]
+      .sort((a, b) => b[1].total - a[1].total)
+      .map(([theme, { members }]) => [
+        theme && themes.size > 1 && h("h4", { dir: "auto" }, theme),
+        members.map((z) => topicRow(state, state.answer.topics[z], amount(state, counts[z]), counts[z] / largest)),
+      ]),
+  );
+}
+
+export function topicPanel(state: State, topic: Topic): Child {
+  const distance = (other: Topic) => squaredDistance(other.position, topic.position);
+  const others = state.answer.topics.filter((other) => other !== topic).sort((a, b) => distance(a) - distance(b));
+  return [
+    section(
+      "Words",
+      h(
+        "div.tags",
+        null,
+        topic.words.map((word) => h("span.tag", { dir: "auto" }, word)),
+      ),
+    ),
+    others.length > 0 &&
+      section(
+        "Neighbours",
+        others.slice(0, 3).map((other) => topicRow(state, other, "")),
+      ),
+    state.server && editor(state, state.server, topic, others),
+  ];
+}
+
+function editor(state: State, server: Server, topic: Topic, others: Topic[]): View {
+  const change = (action: string, details: object) => server.change(state, action, { topic: topic.id, ...details });
+  const name = h("input", { "aria-label": "New name", placeholder: topic.name, required: true });
+  const partner = h(
+    "select",
+    { "aria-label": "Merge with" },
+    others.map(({ id, name }) => h("option", { value: id }, name)),
+  );
+  const parts = h(
+    "select",
+    { "aria-label": "Split into" },
+    [2, 3, 4, 5].map((n) => h("option", { value: n }, `into ${n} parts`)),
+  );
+  return section(
+    "Edit",
+    ask("Rename", name, (name) => change("rename", { name })),
+    others.length > 0 && ask("Merge", partner, (other) => change("merge", { other: Number(other) })),
+    ask("Split", parts, (parts) => change("split", { parts: Number(parts) })),
+  );
+}

@@ -1,0 +1,113 @@
+// The chosen aspect's or topic's share, by period or group, with 95% intervals.
+
+import { aspectColour } from "../colours";
+import type { Finding } from "../data";
+import { type Child, h, typed, type View } from "../dom";
+import { percent, shortened, whole } from "../format";
+import { ASPECT, TOPIC } from "../selection";
+import type { State } from "../state";
+
+const [WIDTH, HEIGHT, LEFT, BOTTOM] = [340, 104, 34, 16];
+const MOST_BARS = 8;
+const ROUND_TOPS = [0.002, 0.004, 0.01, 0.02, 0.04, 0.06, 0.1, 0.16, 0.2, 0.3, 0.4, 0.6, 0.8];
+const Z = 1.959964;
+
+interface Group {
+  label: string;
+  texts: number;
+  share: number;
+  low: number;
+  high: number;
+  title: string;
+}
+
+export function trendPanel(state: State, findings: Finding[]): Child {
+  const { corpus, looks, selection, answer, aspect } = state;
+  const column = corpus.columns[looks.trend];
+  if (!column?.groups) return null;
+  const { labels, ordered, ofLevel } = column.groups;
+  const [seen, texts, matches] = [0, 0, 0].map(() => new Float64Array(labels.length));
+  selection.each(ASPECT | TOPIC, (text, weight) => {
+    const group = ofLevel[column.codes[text]];
+    seen[group]++;
+    texts[group] += weight;
+    if (!selection.failed[text]) matches[group] += weight;
+  });
+  const groups = labels.map((label, g) => wilson(label, matches[g], texts[g], seen[g]));
+  const onLine = groups.slice(0, ordered).filter((group) => group.texts);
+  const asLine = onLine.length > (column.kind === "date" ? 2 : MOST_BARS);
+  const asBars = groups.slice(asLine ? ordered : 0).filter((group) => group.texts);
+  if (!ordered) asBars.sort((a, b) => b.low - a.low);
+  const colour = aspect ? aspectColour(state, answer.aspects.indexOf(aspect)) : "var(--accent)";
+  const highest = Math.max(...groups.map((group) => Math.min(group.high, 1.5 * group.share) || 0));
+  const top = ROUND_TOPS.find((share) => share >= highest) ?? 1;
+  // What was found in all texts says nothing of a part of them.
+  const unfiltered = !(
+    state.choices.query ||
+    state.choices.lasso ||
+    state.choices.filters.size ||
+    state.choices.cutoffs.size
+  );
+  return h(
+    "section.trend",
+    { "aria-label": "Trend", style: `--colour:${colour}` },
+    h(
+      "select",
+      {
+        "aria-label": "Share by",
+        value: looks.trend,
+        onchange: (event: Event) => state.show({ trend: Number(typed(event)) }),
+      },
+      corpus.columns.map(
+        ({ groups }, c) => groups && h("option", { value: c }, `Share by ${shortened(groups.unit, 36)}`),
+      ),
+    ),
+    asLine && line(onLine, top),
+    asBars.slice(0, MOST_BARS).map((group) => bar(group, top)),
+    asBars.length > MOST_BARS && h("p.quiet", null, `${asBars.length - MOST_BARS} more groups are not shown.`),
+    unfiltered &&
+      findings.filter((found) => found.column === column.name).map(({ text }) => h("p.finding", null, text)),
+  );
+}
+
+/** In a sample the interval is as wide as the texts that were seen make it. */
+function wilson(label: string, matches: number, texts: number, seen: number): Group {
+  const share = matches / texts;
+  const centre = (share * seen + Z ** 2 / 2) / (seen + Z ** 2);
+  const half = (Z * Math.sqrt(seen * share * (1 - share) + Z ** 2 / 4)) / (seen + Z ** 2);
+  const [low, high] = [Math.max(centre - half, 0), Math.min(centre + half, 1)];
+  const title = `${label}: ${whole(matches)} of ${whole(texts)}, ${percent(share)} (${percent(low)} to ${percent(high)})`;
+  return { label, texts, share, low, high, title };
+}
+
+function line(groups: Group[], top: number): View {
+  const step = (WIDTH - LEFT - 4) / (groups.length - 1);
+  const y = (share: number) => 6 + (HEIGHT - BOTTOM - 6) * (1 - Math.min(share / top, 1));
+  const points = (key: "share" | "low" | "high") => groups.map((group, g) => `${LEFT + g * step},${y(group[key])}`);
+  return h(
+    "svg.chart",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": groups.map(({ title }) => title).join("; ") },
+    [0, top / 2, top].map((share) => [
+      h("line", { x1: LEFT, x2: WIDTH, y1: y(share), y2: y(share) }),
+      h("text", { x: LEFT - 4, y: y(share) + 3, "text-anchor": "end" }, share ? percent(share) : "0"),
+    ]),
+    h("path.band", { d: `M${[...points("high"), ...points("low").reverse()].join("L")}Z` }),
+    h("path.curve", { d: `M${points("share").join("L")}` }),
+    h("text", { x: LEFT, y: HEIGHT - 2 }, groups[0].label),
+    h("text", { x: WIDTH, y: HEIGHT - 2, "text-anchor": "end" }, groups[groups.length - 1].label),
+    groups.map(({ title }, g) =>
+      h("rect", { x: LEFT + (g - 0.5) * step, width: step, height: HEIGHT - BOTTOM }, h("title", null, title)),
+    ),
+  );
+}
+
+function bar({ label, share, low, high, title }: Group, top: number): View {
+  const at = (value: number) => `${100 * Math.min(value / top, 1)}%`;
+  return h(
+    "div.bar",
+    { title },
+    h("span.name", { dir: "auto" }, label),
+    h("span.track", { style: `--share:${at(share)};--low:${at(low)};--high:${at(high)}` }),
+    h("span.count", null, percent(share)),
+  );
+}

@@ -1,0 +1,59 @@
+// The line to `foto serve`. Each change names the revision that it was made on, so that no tab overwrites another.
+
+import { type Answer, unpack } from "./data";
+import type { State } from "./state";
+
+const CONFLICT = 409;
+
+export class Server {
+  constructor(private token: string) {}
+
+  async load<Content>(part: string): Promise<Content> {
+    return unpack<Content>(await (await this.request(part)).arrayBuffer());
+  }
+
+  /** Sends a change and shows the new answer, or the reason why there is none. */
+  async change(state: State, action: string, details: object = {}): Promise<boolean> {
+    const done = await this.attempt(state, action, details, async (response) => {
+      state.replace(await unpack<Answer>(await response.arrayBuffer()));
+      state.show({ notice: { text: state.answer.session?.message ?? "", failed: false } });
+      return true;
+    });
+    return done ?? false;
+  }
+
+  ask<Reply>(state: State, question: string, details: object): Promise<Reply | undefined> {
+    return this.attempt<Reply>(state, question, details, (response) => response.json());
+  }
+
+  private async attempt<Reply>(
+    state: State,
+    action: string,
+    details: object,
+    read: (response: Response) => Promise<Reply>,
+  ): Promise<Reply | undefined> {
+    if (state.looks.busy) return;
+    state.show({ busy: true, notice: null });
+    try {
+      return await read(await this.request(action, { ...details, revision: state.answer.session?.revision }));
+    } catch (error) {
+      const { message, cause } = error as Error;
+      if (cause === CONFLICT) state.replace(await this.load<Answer>("answer"));
+      state.show({ notice: { text: message, failed: true } });
+    } finally {
+      state.show({ busy: false });
+    }
+  }
+
+  private async request(path: string, body?: object): Promise<Response> {
+    const response = await fetch(`/api/${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" },
+      body: body && JSON.stringify(body),
+    }).catch(() => {
+      throw new Error("The server does not answer. Is foto serve still running?");
+    });
+    if (!response.ok) throw new Error(await response.text(), { cause: response.status });
+    return response;
+  }
+}
