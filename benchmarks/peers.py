@@ -117,10 +117,8 @@ def compare(name: str, data: Path, python: Path, limit: float, scratch: Path) ->
     results.insert(1, "times BERTopic's speed", whole / results["seconds"])
     print(markdown(results, f"{name}, {len(table):,} texts").replace("nan", ""))
     print(f"foto focus: {focus:.1f} s, {whole / focus:.0f} times faster than that BERTopic run.")
-    print(
-        f"A new aspect in the server: {live:.2f} s, {refit / live:.0f} times faster than BERTopic's refit ({refit:.1f} s).\n",
-        flush=True,
-    )
+    print(f"BERTopic's refit on ready vectors: {refit:.1f} s.")
+    print(f"A new aspect in the server: {live:.2f} s, {refit / live:.0f} times faster than that.\n", flush=True)
 
 
 def main() -> None:
@@ -132,9 +130,20 @@ def main() -> None:
     options = parser.parse_args()
     python = peers_python(options.environment)
     with TemporaryDirectory() as scratch:
-        # Downloads the encoder, so that no timed run waits for it.
+        # Downloads the encoder and lets UMAP compile, so that no timed run waits for either.
         subprocess.run(foto_command("example", "--out", Path(scratch, "example.csv")), check=True, stdout=sys.stderr)
         timed(foto_command("fit", Path(scratch, "example.csv"), "--fast", "-q", "--out", Path(scratch, "example")))
+        timed(
+            [
+                python,
+                HERE / "peer_runs.py",
+                "BERTopic",
+                Path(scratch, "example.csv"),
+                '[["refund"]]',
+                9,
+                Path(scratch, "0"),
+            ]
+        )
         for name in options.corpora:
             compare(name, options.data, python, options.limit, Path(scratch))
     print(f"foto --help: {min(timed(foto_command('--help')).seconds for _ in range(3)):.2f} s.")

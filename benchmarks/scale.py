@@ -39,9 +39,7 @@ def page_speed(file: Path, size: int) -> None:
                 page.wait_for_timeout(400)
                 times.append(page.evaluate(TYPE, word[: end + 1]))
     (listed, drawn), worst = np.median(times, axis=0), np.max(times, axis=0)
-    print(
-        f"The page of {size:,} texts has {file.stat().st_size / size:.0f} bytes a text, and is usable after {opened:.1f} s."
-    )
+    print(f"The page of {size:,} texts: {file.stat().st_size / size:.0f} bytes a text, usable after {opened:.1f} s.")
     print(f"A key in the search box gives list and counts after {listed:.0f} ms (at worst {worst[0]:.0f}),", end=" ")
     print(f"and the map after {drawn:.0f} ms (at worst {worst[1]:.0f}).")
 

@@ -48,11 +48,11 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     device: str
     random_state: Any
 
-    def _settings(self) -> Settings:
+    def _settings(self, fast: bool = False) -> Settings:
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(check_random_state(seed).randint(2**31))
-        return Settings(self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms)
+        return Settings(self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms, fast)
 
     def _keep(self, result: Result) -> Self:
         self.analysis_ = Analysis(result, self.device)
@@ -140,7 +140,7 @@ class FocusMap(MapEstimator):
         encoder = None if self.encoder is None else str(self.encoder)
         with devices.using(self.device):
             return self._keep(
-                focus_map.fit(corpus, aspects, self._settings(), encoder, bool(self.fast), vectors, progress)
+                focus_map.fit(corpus, aspects, self._settings(bool(self.fast)), encoder, vectors, progress)
             )
 
 

@@ -18,7 +18,7 @@ HIT_BONUS = 1.0
 DOUBT_WEIGHT = 0.5
 LEAST_SMOOTHING, MOST_SMOOTHING, SMOOTHING_ROUNDS = 0.4, 0.85, 8
 FEEDBACK_ROUNDS, FEEDBACK_WEIGHT = 2, 0.6
-AGREEMENT = 0.6
+AGREEMENT = 0.43
 """The share of the evidence that the texts found beyond it must find again."""
 SOFTNESS = 0.15
 """The width of relevance's rise from 0 to 1, as a share of the span from the background to the core texts."""

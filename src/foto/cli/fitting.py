@@ -60,7 +60,8 @@ def fit(
     from foto.fitting.settings import Settings
     from foto.table.corpus import read_corpus
 
-    settings = Settings(int(topics) if topics.isdecimal() else topics, dims, seed, language, pretokenized, max_terms)
+    count = int(topics) if topics.isdecimal() else topics
+    settings = Settings(count, dims, seed, language, pretokenized, max_terms, fast)
     aspects = options.parse_aspects(aspect, codebook)
     aspects = options.refined(aspects, strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
     training = _given(
@@ -74,7 +75,7 @@ def fit(
     )
     if model == "focus":
         _refuse(_given(ranking=ranking, word_vectors=word_vectors) | training, "the papers' models. Add --model foto")
-        own: tuple[Any, ...] = encoder, fast, options.read_vectors(vectors)
+        own: tuple[Any, ...] = encoder, options.read_vectors(vectors)
     else:
         _refuse(_given(encoder=encoder, fast=fast or None, vectors=vectors), "FocusMap. Leave out --model")
         own = model, Recipe(**training), word_vectors, options.parse_rankings(ranking)

@@ -26,6 +26,7 @@ class Settings:
     pretokenized: bool = False
     max_terms: int | None = None
     """By default, the model's own choice."""
+    fast: bool = False
 
     def __post_init__(self) -> None:
         if self.topics != "auto":

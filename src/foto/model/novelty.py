@@ -7,12 +7,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import bdtrc
 
-NEIGHBOURS, CLOSEST, FEWEST = 10, 3, 5
+NEIGHBOURS, LINKS, CLOSEST, FEWEST = 30, 15, 3, 5
 LONELIEST = 0.01
 """A single text fits nothing if it is farther from the known texts than all but this share of them are."""
-CHANCE = 0.02
-"""A text is among its own kind if so many new neighbours would come by chance in this share of batches."""
-GAP = 0.05
+CHANCE = 0.1
+"""The share of ordinary batches in which chance alone may crowd some text with new neighbours."""
+GAP = 0.04
 """A theme's texts are this much less like the known texts than those are like each other, and than they are
 themselves. That tells it from a surge in a known topic."""
 
@@ -34,23 +34,23 @@ def unfamiliar(
     if n < FEWEST:
         return lonely, groups
 
-    # In an ordinary batch, a text's nearest neighbours are new as often as the new texts' share would have it.
-    both = np.sort(np.hstack([to_known.cosines, to_new.cosines]), axis=1)
-    new = to_new.cosines > both[:, -min(NEIGHBOURS, both.shape[1] - 1) - 1, None]
-    counts = new.sum(axis=1)
-    crowded = (counts >= min(FEWEST - 1, k)) & (counts > NEIGHBOURS * n / (n + n_known))
-    crowded &= (bdtrc(counts - 1, NEIGHBOURS, n / (n + n_known)) < max(CHANCE / n, 1e-4)) | (counts >= NEIGHBOURS - 1)
-    linked = new & crowded[:, None] & crowded[to_new.indices]
+    # In an ordinary batch, a neighbour is new as often as the batch's share of all texts has it. Each text's circle
+    # is widened to where its new neighbours are least likely by that chance.
+    closer = (to_known.cosines[:, None] >= to_new.cosines[:, :, None]).sum(axis=2)
+    counts = np.arange(1, k + 1)
+    chances = bdtrc(counts - 1, counts + closer, n / (n + n_known))
+    chances[(closer == to_known.cosines.shape[1]) | (counts < FEWEST - 1)] = 1
+    crowded, within = chances.min(axis=1) < CHANCE / n, counts <= chances.argmin(axis=1)[:, None] + 1
+    linked = within & (counts <= LINKS) & crowded[:, None] & crowded[to_new.indices]
     links = sparse.coo_array((np.ones(linked.sum()), (np.nonzero(linked)[0], to_new.indices[linked])), shape=(n, n))
-    parts = connected_components(links.multiply(links.T), directed=False)[1]
+    parts = np.where(crowded, connected_components(links.multiply(links.T), directed=False)[1], -1)
 
-    gap = np.minimum(to_new.cosines[:, :CLOSEST].mean(axis=1), np.median(usual)) - likeness
-    for part in np.flatnonzero(np.bincount(parts) >= FEWEST):
-        if np.median(gap[parts == part]) >= GAP:
-            groups[parts == part] = part
-    # A text at the rim joins the group that holds many of its neighbours.
-    for _ in range(3):
-        around = np.where(new, groups[to_new.indices], -1)
-        for text in np.flatnonzero((groups < 0) & ((around >= 0).sum(axis=1) >= 0.4 * NEIGHBOURS)):
-            groups[text] = np.bincount(around[text][around[text] >= 0]).argmax()
+    own = to_new.cosines[:, :CLOSEST].mean(axis=1)
+    for part in np.unique(parts[crowded]):
+        # A text at the rim joins if it lies in many of the part's circles, and is no closer to the known texts.
+        core = parts == part
+        circles = np.bincount(to_new.indices[core][within[core]], minlength=n)
+        members = core | ((circles >= min(0.3 * core.sum(), 3)) & ~crowded & (groups < 0) & (own > likeness))
+        if members.sum() >= FEWEST and np.median(np.minimum(own, np.median(usual))[members] - likeness[members]) >= GAP:
+            groups[members] = part
     return lonely | (groups >= 0), groups

@@ -27,6 +27,8 @@ def has_column(table: pd.DataFrame, name: str) -> bool:
 
 def evident_text_column(table: pd.DataFrame) -> str:
     """The only column whose cells are several words long and differ from each other."""
+    if table.empty:
+        raise InputError("No usable text: the table has no rows.")
     words, varied = {}, set()
     for name in table.columns:
         cells = table[name].dropna()
@@ -38,8 +40,6 @@ def evident_text_column(table: pd.DataFrame) -> str:
     candidates = [name for name in long if name in varied] or long or any_words or list(words)
     if len(candidates) == 1:
         return candidates[0]
-    if not candidates:
-        raise InputError("No usable text: the table has no rows.")
     which = "These columns could hold the texts" if any_words else "None of the columns seems to hold texts"
     raise InputError(
         f"There is no column 'text'. {which}: {quoted(candidates)}. Name one with --text (in Python, text=)."

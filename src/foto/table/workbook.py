@@ -13,6 +13,8 @@ from foto.table.header import Row, named_header, plain_name, table_from_rows
 from foto.table.reading import Reading
 from foto.table.source import CHUNK, check_size
 
+NOTE_ROWS = 5
+"""A sheet of no more rows than this is a note, not a table."""
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 _MIDNIGHT = r"(?<=^\d{4}-\d\d-\d\d) 00:00:00$"
 
@@ -31,10 +33,11 @@ def parse_workbook(content: bytes, reading: Reading) -> pd.DataFrame:
         raise InputError("it is not a workbook, or it is damaged or needs a password.") from error
     chosen = list(filled)
     if len(chosen) > 1:
-        chosen = [name for name, rows in filled.items() if named_header(rows, reading.expected) is not None]
+        named = [name for name, rows in filled.items() if named_header(rows, reading.expected) is not None]
+        chosen = named or [name for name, rows in filled.items() if len(rows) > NOTE_ROWS]
         if len(chosen) != 1:
             raise InputError(f"it has several sheets: {quoted(filled)}. Choose one with --sheet.")
-        reading.notices.append(f"Read the sheet '{chosen[0]}', the only one with a column '{reading.expected}'.")
+        reading.notices.append(f"Read the sheet '{chosen[0]}', of {quoted(filled)}. Choose another with --sheet.")
     return table_from_rows(filled[chosen[0]] if chosen else [], reading)
 
 

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from foto.progress import Progress, silent
+from foto.progress import Progress
 from foto.vectors.search import nearest
 from foto.vectors.word_vectors import unit
 
 LEXICAL_WEIGHT = 0.2
 CANDIDATES = 100
 """Nearest texts by meaning, among which shared words then decide."""
+NEIGHBOURS, FAST_NEIGHBOURS, FAST_AXES = 30, 20, 160
 RIDGE = 2.0
 
 
@@ -66,13 +67,15 @@ def as_graph(neighbours: np.ndarray, n_texts: int | None = None) -> sparse.csr_a
 
 
 def build_neighbours(
-    meaning: np.ndarray, counts: sparse.csr_array, progress: Progress = silent
+    meaning: np.ndarray, counts: sparse.csr_array, fast: bool, progress: Progress
 ) -> tuple[Features, np.ndarray, np.ndarray]:
     """The features, each text's neighbours, nearest first, and the weights of the terms that helped to choose them."""
     n = len(meaning)
-    k = min(int(np.clip(round(n**0.5 / 2.5), 4, 30)), max(n - 1, 1))
+    k = min(int(np.clip(round(n**0.5 / 2.5), 4, FAST_NEIGHBOURS if fast else NEIGHBOURS)), max(n - 1, 1))
     centred = unit(meaning - meaning.mean(axis=0))
-    candidates, cosines = nearest(centred, None, CANDIDATES, progress)
+    if fast:
+        centred = unit(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -FAST_AXES:])
+    candidates, cosines = nearest(centred, None, CANDIDATES // 2 if fast else CANDIDATES, progress)
 
     # A term is telling if the texts near its holders hold it too: "excel" is, and an equally rare "weird" is not.
     holds = sparse.csr_array(counts > 0, dtype=np.float32)

@@ -27,6 +27,7 @@ _ADDRESS = re.compile(
 _MAY_HOLD_DEBRIS = re.compile(r"[&;<@/]|www\.", re.IGNORECASE)
 _JOINER = re.compile("[-+#]")
 _ELISION = re.compile(r"\b(l|d|j|m|n|s|t|c|qu|un|dell|all|nell)'(?=\w)", re.IGNORECASE)
+_TYPOGRAPHY = str.maketrans("’‘–\u00a0", "''- ")
 _SPELLING = str.maketrans({"’": "'", "‐": "-", "\u00ad": None, "\u200b": " ", "\ufe0f": None, "\\": " "})
 
 
@@ -36,7 +37,8 @@ def _without_markup(text: str) -> str:
 
 
 def readable(text: str) -> str:
-    """Without markup and addresses, unless there is nothing else."""
+    """Without markup and addresses, unless there is nothing else, and the same from any keyboard."""
+    text = text if text.isascii() else unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
     if not _MAY_HOLD_DEBRIS.search(text) or (cleaned := _ADDRESS.sub(" ", _without_markup(text))) == text:
         return text
     return " ".join(cleaned.split()) or text

@@ -78,12 +78,12 @@ def build_ground(
 ) -> Ground:
     tokens = Tokens(distinct.texts(corpus), tokenizer)
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
-    found = build_neighbours(distinct.meaning, vocabulary.count(tokens), progress)
+    found = build_neighbours(distinct.meaning, vocabulary.count(tokens), settings.fast, progress)
     return Ground(corpus, distinct, tokens, vocabulary, *found)
 
 
-def lay_out(ground: Ground, settings: Settings, fast: bool, progress: Progress) -> BaseMap:
-    rng, steps = np.random.default_rng(settings.seed), layout.QUICK_STEPS if fast else layout.BASE_STEPS
+def lay_out(ground: Ground, settings: Settings, progress: Progress) -> BaseMap:
+    rng, steps = np.random.default_rng(settings.seed), layout.QUICK_STEPS if settings.fast else layout.BASE_STEPS
     positions = layout.base_map(
         ground.features.centred, ground.graph, ground.pairs, settings.dims, steps, rng, progress
     )

@@ -45,7 +45,6 @@ def fit(
     aspects: Sequence[Aspect],
     settings: Settings,
     encoder_name: str | None,
-    fast: bool,
     vectors: Any,
     progress: Progress,
 ) -> Result:
@@ -56,7 +55,7 @@ def fit(
         settings.check_size(0, len(corpus))
     source: Encoder | np.ndarray
     encoder: Encoder | None
-    kind = StaticEncoder if fast else Encoder
+    kind = StaticEncoder if settings.fast else Encoder
     if vectors is None:
         english = (tokenizer.language or settings.language or detect_language(corpus.texts)) == "en"
         source = encoder = kind(encoder_name or (DEFAULT_ENCODER if english else MULTILINGUAL_ENCODER))
@@ -66,14 +65,13 @@ def fit(
             raise InputError(f"The vectors have {source.shape[1]} dimensions, and the encoder's have {width}.")
     saved = {
         **asdict(settings),
-        "fast": fast,
         "own_vectors": vectors is not None,
         "encoder": encoder and encoder.name,
         "encoder_identity": encoder and encoder.identity,
         "related_cosine": related_cosine(encoder) if encoder else 0.5,
     }
     ground = build_ground(corpus, distinct_texts(corpus, source, None, progress), tokenizer, settings, progress)
-    return answer(ground, lay_out(ground, settings, fast, progress), aspects, encoder, saved, None, progress)
+    return answer(ground, lay_out(ground, settings, progress), aspects, encoder, saved, None, progress)
 
 
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Result:

@@ -10,7 +10,7 @@ RESOLUTION = 1.25
 REFINING_ROUNDS = 6
 NEARNESS = 0.05
 """Groups that touch on the map count as linked this much, relative to chance, so that islands merge too."""
-TINY = 0.0035
+TINY = 0.002
 """A group below this share of the corpus merges early: a few copies of one template are no topic."""
 SIZE_PENALTY = 0.75
 """Groups merge in order of links / (volume · volume)^this. At 1, groups come out more even than subjects are."""

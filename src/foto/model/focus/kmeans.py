@@ -5,7 +5,7 @@ import numpy as np
 from foto.model.focus.communities import group_means, renumbered
 from foto.model.mixture import nearest_topic, topic_logits
 
-SAMPLE, ROUNDS = 5000, 15
+SAMPLE, ROUNDS = 5000, 10
 
 
 def kmeans(points: np.ndarray, count: int, rng: np.random.Generator, starts: int = 1) -> tuple[np.ndarray, np.ndarray]:

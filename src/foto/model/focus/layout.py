@@ -12,11 +12,12 @@ from foto.model.focus.placement import densest
 from foto.model.mixture import nearest_topic
 from foto.progress import Progress
 
-BASE_STEPS, QUICK_STEPS, FOCUS_STEPS = 320, 160, 50
-SETTLING, MARGIN = 0.25, 2.0
+BASE_STEPS, QUICK_STEPS, FOCUS_STEPS = 400, 160, 50
+SETTLING, MARGIN = 0.2, 2.0
 """Settling takes this share of the base steps again, with Eq. 2 this much softer than a question has it."""
 EARLY_ATTRACTION = 4.0
 RIVALS, SMOOTHED_AXES = 12, 32
+TOPIC_SAMPLE, TOPIC_STEPS, TOPIC_RATE, TOPIC_TIE = 5000, 20, 0.2, 0.03
 CONCERNED = 0.1
 """The standing from which a question may move a text."""
 
@@ -180,8 +181,20 @@ def _joined_to_topics(points: np.ndarray, topics: np.ndarray, neighbours: np.nda
 
 
 def _topic_positions(texts: np.ndarray, topics: np.ndarray) -> np.ndarray:
-    """Each topic's mean; or, where no text is nearest to that, its most central text."""
-    positions = group_means(texts, topics)
+    """From each topic's mean, Eq. 2's likelihood moves it as far as its borders need: away from a larger neighbour.
+
+    A topic that no text is then nearest to stands on its most central text.
+    """
+    means = group_means(texts, topics)
+    positions, stride = means.copy(), 1 + len(texts) // TOPIC_SAMPLE
+    sample, own = texts[::stride], np.eye(len(means), dtype=np.float32)[:, topics[::stride]]
+    for rate in np.linspace(TOPIC_RATE, 0, TOPIC_STEPS, endpoint=False, dtype=np.float32):
+        wrong = sharp_proportions(sample.T, positions.T, 1.0) - own
+        slope = wrong @ sample - wrong.sum(axis=1, keepdims=True) * positions
+        slope += TOPIC_TIE * own.sum(axis=1, keepdims=True) * (positions - means)
+        positions -= (
+            rate * slope / (np.abs(wrong).sum(axis=1, keepdims=True) + 0.1 * own.sum(axis=1, keepdims=True) + 1)
+        )
     for _ in range(3):
         for z in np.setdiff1d(np.arange(len(positions)), nearest_topic(texts, positions)):
             members = texts[topics == z]

@@ -11,7 +11,7 @@ import numpy as np
 from foto.model.focus.arrays import totals
 from foto.model.focus.repulsion import repulsion_gradient
 
-PULL, ORDER, MIXTURE, ANCHOR = 0.3, 10.0, 0.1, 0.3
+PULL, ORDER, MIXTURE, ANCHOR = 0.3, 10.0, 0.06, 0.3
 ROOM = 6.0
 """Within this squared distance neighbours hardly attract each other, so that groups do not shrink to dots."""
 SHARPNESS = 0.25

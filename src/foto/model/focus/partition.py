@@ -13,6 +13,7 @@ from foto.model.mixture import nearest_topic
 
 MOST_CELLS, CELL_TEXTS = 300, 8
 MOST_KINDS, MOST_THEMES = 7, 8
+DETAIL = 10
 REPEAT_COSINE = 0.7
 SURVIVAL = 0.35
 """A subject stays a topic while this share of its texts matches no aspect."""
@@ -181,8 +182,8 @@ def _count_kinds(
     if total is None:
         return np.maximum(kinds, wanted)
     room = total - (len(surviving) > 0)
-    # Detail may cost the other subjects a sixth of the topics, but not when there are only a handful.
-    for _ in range(max(total - natural - (sizes > 0).sum(), total // 6 if total >= 10 else 0)):
+    # Detail may cost the other subjects one topic in DETAIL, but not when there are only a handful.
+    for _ in range(max(total - natural - (sizes > 0).sum(), total // DETAIL if total >= 10 else 0)):
         if (short := kinds < wanted).any() and kinds.sum() < room:
             kinds[np.argmin(np.where(short, kinds / wanted.clip(1), np.inf))] += 1
     while kinds.sum() > room and kinds.max() > 1:

@@ -28,6 +28,13 @@ class Camera:
     def project(self, points: np.ndarray) -> np.ndarray:
         return points @ self.basis[:2].T
 
+    def close_in(self, flat: np.ndarray) -> None:
+        """On most of these projected points, with their surroundings."""
+        if self.dims == 2 and len(flat):
+            low, high = np.quantile(flat, [0.04, 0.96], axis=0)
+            if (2.5 * (high - low) < self.size).all():
+                self.centre, self.size = (low + high) / 2, np.maximum(2.5 * (high - low), self.size / 6)
+
     def far_to_near(self, points: np.ndarray) -> np.ndarray:
         """The order to draw in. In two dimensions it is shuffled, so that no group always lies on top."""
         if self.dims == 3:

@@ -45,6 +45,7 @@ def map_figure(result: Result, aspect: int | None) -> Figure:
     FigureCanvasAgg(figure)
     axes = figure.add_axes((0.002, 0.002, 0.996, 0.996))
     if aspect is not None and scene.aspects:
+        scene.camera.close_in(scene.points[result.matches[scene.rows, aspect]])
         draw_density(axes, scene)
     else:
         draw_map(axes, scene, colour_texts(result, None, scene.camera.project(result.topic_positions)).colours)

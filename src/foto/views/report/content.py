@@ -125,11 +125,10 @@ def _settings(result: Result) -> dict[str, str]:
         "text": result.corpus.text_column,
         "codebook": "aspects.toml" if result.aspects else None,
         "model": result.model,
-        **{name: saved[name] for name in ("topics", "dims", "seed", "max_terms", "pretokenized")},
+        **{name: saved[name] for name in ("topics", "dims", "seed", "max_terms", "pretokenized", "fast")},
         "language": result.tokenizer.language or saved["language"],
         # A folder's path would tell of the author's machine.
         "encoder": Path(encoder).name if encoder and Path(encoder).is_absolute() else encoder,
-        "fast": saved.get("fast"),
         "vectors": "YOUR_VECTORS.npy" if saved.get("own_vectors") else None,
         "word_vectors": saved.get("word_vectors"),
         **{name: saved[name] for name, usual in asdict(Recipe()).items() if saved.get(name, usual) != usual},

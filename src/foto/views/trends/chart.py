@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from foto.text import one_line
 from foto.views.figure.style import INK, MUTED
@@ -43,6 +43,10 @@ def series_figure(shares: Shares, s: int) -> Figure:
     figure = Figure((7, _height(shares)), facecolor="white", layout="constrained")
     _draw(figure.add_subplot(), shares, s)
     return figure
+
+
+def _percent(share: float, tick: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def _is_line(shares: Shares) -> bool:
@@ -83,8 +87,9 @@ def _line(axes: Axes, shares: Shares, s: int, apart: Sequence[int | None]) -> No
     ticks = np.unique(np.abs(at - np.linspace(at[0], at[-1], 4)[:, None]).argmin(axis=1))
     axes.set_xticks(at[ticks], [shares.grouping.labels[g] for g in ticks])
     # A thin period's interval reaches far up, and would flatten all the others.
-    axes.set_ylim(0, min(max(1.15 * share.max(), 1.1 * np.median(high)), 1.02))
-    axes.yaxis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(4, steps=[1, 2, 5, 10]))
+    full = shares.texts[:count] >= np.median(shares.texts[:count]) / 3
+    axes.set_ylim(0, 1.04 * max(share.max(), high[full].max()))
+    axes.yaxis.set(major_formatter=_percent, major_locator=MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.grid(axis="y", color="#EAEAEA")
 
 
@@ -98,5 +103,5 @@ def _bars(axes: Axes, shares: Shares, s: int, apart: Sequence[int | None]) -> No
     axes.hlines(range(len(groups)), low, high, color=INK, linewidth=1)
     axes.set_yticks(range(len(groups)), [one_line(shares.grouping.labels[g], 28) for g in groups])
     axes.set(ylim=(len(groups) - 0.4, -0.6), xlim=(0, None))
-    axes.xaxis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set(major_formatter=_percent, major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.grid(axis="x", color="#EAEAEA")

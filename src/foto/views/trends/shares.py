@@ -114,7 +114,10 @@ class Shares:
         first, last = (" to ".join(dict.fromkeys([labels[span][0], labels[span][-1]])) for span in spans)
         where = "" if self.grouping.period else f"{self.grouping.column} "
         verb = "rose" if after > before else "fell"
-        return f"{self.names[s]} {verb} from {before:.1%} ({where}{first}) to {after:.1%} ({where}{last})."
+        return f"{self._subject(s)} {verb} from {before:.1%} ({where}{first}) to {after:.1%} ({where}{last})."
+
+    def _subject(self, s: int) -> str:
+        return f"“{self.names[s]}”" if self.of == "topic" else self.names[s]
 
     def _contrast(self, s: int, g: int) -> str:
         others = (self.matches[s].sum() - self.matches[s, g]) / (self.texts.sum() - self.texts[g])
@@ -123,7 +126,7 @@ class Shares:
         if period and g < self.grouping.ordered:
             place = {"hour": "at", "day": "on", "week": "in the week of"}.get(period, "in") + f" {label}"
         how = "more" if self.share[s, g] > others else "less"
-        return f"{self.names[s]} is {how} common {place}: {self.share[s, g]:.1%} against {others:.1%} elsewhere."
+        return f"{self._subject(s)} is {how} common {place}: {self.share[s, g]:.1%} against {others:.1%} elsewhere."
 
 
 def count_shares(result: Result, grouping: Grouping, of: str) -> Shares:
