@@ -34,7 +34,7 @@ PER_MAP = 4
 ABLATIONS = {
     "shared words in the neighbours": {"foto.vectors.neighbours.LEXICAL_WEIGHT": 0},
     "room between neighbours": {"foto.model.focus.objective.ROOM": 1e-6},
-    "Eq. 2's mixture term": {"foto.model.focus.objective.MIXTURE": 0},
+    "Eq. 2's mixture term": {"foto.model.focus.objective.MIXTURE": 0, "foto.model.focus.objective.KINDS": 0},
     "smoothing over the graph": {"foto.aspects.relevance.SMOOTHING_ROUNDS": 0},
     "feedback": {"foto.aspects.relevance.FEEDBACK_ROUNDS": 0},
     "the keyword's bonus": {"foto.aspects.relevance.HIT_BONUS": 0},

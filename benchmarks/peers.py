@@ -131,19 +131,9 @@ def main() -> None:
     python = peers_python(options.environment)
     with TemporaryDirectory() as scratch:
         # Downloads the encoder and lets UMAP compile, so that no timed run waits for either.
-        subprocess.run(foto_command("example", "--out", Path(scratch, "example.csv")), check=True, stdout=sys.stderr)
-        timed(foto_command("fit", Path(scratch, "example.csv"), "--fast", "-q", "--out", Path(scratch, "example")))
-        timed(
-            [
-                python,
-                HERE / "peer_runs.py",
-                "BERTopic",
-                Path(scratch, "example.csv"),
-                '[["refund"]]',
-                9,
-                Path(scratch, "0"),
-            ]
-        )
+        timed(foto_command("example", "--out", example := Path(scratch, "example.csv")))
+        timed(foto_command("fit", example, "--fast", "-q", "--out", Path(scratch, "example")))
+        timed([python, HERE / "peer_runs.py", "BERTopic", example, '[["refund"]]', 9, Path(scratch, "example.json")])
         for name in options.corpora:
             compare(name, options.data, python, options.limit, Path(scratch))
     print(f"foto --help: {min(timed(foto_command('--help')).seconds for _ in range(3)):.2f} s.")

@@ -25,7 +25,8 @@ def loss(points, links, focus):
 
     centres = jax.ops.segment_sum(stop_gradient(points.T), focus.topics, 3) / focus.topic_sizes[:, None]
     shares = jax.nn.log_softmax(-0.5 * ((points.T[:, None] - centres[None]) ** 2).sum(axis=2) / sharp**2)
-    total -= objective.MIXTURE * sharp**2 * shares[np.arange(len(shares)), focus.topics].sum()
+    sorting = np.where(focus.standing.max(axis=0) >= 0.5, objective.KINDS, objective.MIXTURE)
+    total -= sharp**2 * (sorting * shares[np.arange(len(sorting)), focus.topics[: len(sorting)]]).sum()
     total += objective.ANCHOR * (focus.tied * jnp.sqrt(1 + ((own - focus.base) ** 2).sum(axis=0))).sum()
     for weights, standing, rivals, leads in zip(
         focus.centre_weights, focus.standing, focus.rivals, focus.leads, strict=True

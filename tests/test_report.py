@@ -74,6 +74,8 @@ def test_a_code_book_goes_out_and_comes_back(analysis, tmp_path):
     analysis.focus(aspects).export(tmp_path / "book.toml", "aspects")
     assert foto.read_codebook(tmp_path / "book.toml") == aspects
     (tmp_path / "short.toml").write_text('refund = "refund, money back"\n', encoding="utf-8-sig")
+    with pytest.raises(foto.InputError, match="left as it is"):
+        analysis.export(tmp_path / "short.toml", "aspects")
     assert foto.read_codebook(tmp_path / "short.toml") == [foto.Aspect(["refund", "money back"])]
 
 

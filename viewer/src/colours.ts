@@ -43,7 +43,11 @@ export function aspectColour(state: State, index: number): string {
 const topicShades = new WeakMap<Answer, number[]>();
 
 /** There are more topics than safe colours, so each takes the colour whose nearest bearer is farthest away. */
-export function topicColour({ answer, looks }: State, index: number): string {
+export function topicColour(state: State, index: number): string {
+  const { answer, looks, aspect } = state;
+  // The chosen aspect's kinds lie side by side, and get the colours that differ most.
+  const kind = answer.topics.filter((topic) => topic.aspect === aspect?.name).indexOf(answer.topics[index]);
+  if (kind >= 0) return aspectColour(state, kind);
   const shades = topicShades.get(answer) ?? [];
   for (const { position } of answer.topics.slice(shades.length)) {
     const nearest = SOFT.map(() => Infinity);

@@ -8,6 +8,7 @@ from typing import Any
 
 from foto.aspects.definition import Aspect, as_aspects, split_list
 from foto.errors import InputError, unknown
+from foto.files import replacing
 from foto.table.source import decode
 
 FIELDS = {field.name: field.default for field in fields(Aspect) if field.name != "name"}
@@ -45,3 +46,11 @@ def codebook(aspects: Sequence[Aspect]) -> str:
         a.name: {field: getattr(a, field) for field in FIELDS if getattr(a, field) != FIELDS[field]} for a in aspects
     }
     return tomli_w.dumps(book)
+
+
+def write_codebook(aspects: Sequence[Aspect], path: Path) -> None:
+    """Replaces only a book that foto wrote: one kept by hand has comments and a layout to lose."""
+    if path.exists() and path.read_bytes() != codebook(read_codebook(path)).encode():
+        raise InputError(f"'{path}' was not written by foto, and is left as it is. Choose another name.")
+    with replacing(path) as scratch:
+        scratch.write_bytes(codebook(aspects).encode())

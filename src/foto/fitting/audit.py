@@ -92,7 +92,9 @@ def judged(result: Result, sample: Sample, judgements: Judgements) -> Result:
 def taught(result: Result, aspect: str, judgements: Judgements) -> list[Aspect]:
     """All aspects, that one with the judged texts as its examples. A later judgement replaces an earlier one."""
     aspects, s = [found.definition for found in result.aspects], result.aspect_named(aspect)
-    given = {result.corpus.texts[row].strip(): verdict for row, verdict in judgements.items()}
+    # Among copies of a text, a verdict outweighs a blank.
+    ordered = sorted(judgements.items(), key=lambda judgement: judgement[1] is not None)
+    given = {result.corpus.texts[row].strip(): verdict for row, verdict in ordered}
     verdicts = {**dict.fromkeys(aspects[s].like, True), **dict.fromkeys(aspects[s].unlike, False), **given}
     like, unlike = ([text for text, verdict in verdicts.items() if verdict is side] for side in (True, False))
     aspects[s] = replace(aspects[s], like=like, unlike=unlike)

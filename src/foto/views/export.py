@@ -10,7 +10,7 @@ import pandas as pd
 
 from foto.analysis.result import Result
 from foto.analysis.tables import TABLES
-from foto.aspects.codebook import codebook
+from foto.aspects.codebook import write_codebook
 from foto.errors import unknown
 from foto.files import output_format, replacing
 from foto.views.workbook import flat, plain_rows, write_workbook
@@ -23,8 +23,7 @@ def export(result: Result, table: str, path: Path) -> None:
     if table not in TABLES:
         raise unknown("table", table, TABLES)
     if output_format(path, [*WRITERS, *["toml"] * (table == "aspects")], result.corpus.sources) == "toml":
-        with replacing(path) as scratch:
-            scratch.write_text(codebook([aspect.definition for aspect in result.aspects]), encoding="utf-8")
+        write_codebook([aspect.definition for aspect in result.aspects], path)
     else:
         write_table(TABLES[table](result), path, result.corpus.sources)
 

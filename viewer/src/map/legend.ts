@@ -31,7 +31,12 @@ export function legend(state: State): View {
         corpus.columns.map(({ name }, c) => h("option", { value: c }, `Colour: ${shortened(name, 30)}`)),
       ),
       byTopics(state) &&
-        h("span", null, ramp(palette.slice(0, 5)), aspect ? "its kinds" : "neighbouring topics differ in colour"),
+        h(
+          "span",
+          null,
+          ramp(aspect ? [0, 1, 2].map((kind) => aspectColour(state, kind)) : palette.slice(0, 5)),
+          aspect ? "its kinds" : "neighbouring topics differ in colour",
+        ),
       scale && h("span", null, scale[0], ramp(palette), scale[1]),
       legend.map(({ label, colour }) =>
         h("span", { dir: "auto" }, h("i.swatch", { style: `background:${colour}` }), shortened(label, 24)),

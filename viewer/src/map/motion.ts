@@ -45,7 +45,7 @@ export class Motion {
       return [0.04, 0.96].map((share) => values[Math.floor(share * values.length)]);
     });
     const room = [camera.width, camera.height].map((pixels, d) => pixels / (ranges[d][1] - ranges[d][0]));
-    const zoom = Math.min((0.4 * Math.min(...room) * camera.zoom) / camera.scale, MOST_FRAMING_ZOOM);
+    const zoom = Math.min((0.36 * Math.min(...room) * camera.zoom) / camera.scale, MOST_FRAMING_ZOOM);
     const middle = ranges.map(([low, high]) => (low + high) / 2);
     if (zoom > 1.2) this.fly(camera, middle, zoom);
     else this.fly(camera, [0, 0], 1);

@@ -9,7 +9,7 @@ import type { State } from "../state";
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM] = [340, 104, 34, 16];
 const MOST_BARS = 8;
-const ROUND_TOPS = [0.002, 0.004, 0.01, 0.02, 0.04, 0.06, 0.1, 0.16, 0.2, 0.3, 0.4, 0.6, 0.8];
+const ROUND_TOPS = [0.002, 0.004, 0.01, 0.02, 0.04, 0.06, 0.1, 0.16, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8];
 const Z = 1.959964;
 
 interface Group {

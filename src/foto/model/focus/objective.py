@@ -12,6 +12,8 @@ from foto.model.focus.arrays import totals
 from foto.model.focus.repulsion import repulsion_gradient
 
 PULL, ORDER, MIXTURE, ANCHOR = 0.3, 10.0, 0.06, 0.3
+KINDS = 0.2
+"""MIXTURE for the matches, whose kinds the pull would otherwise run together."""
 ROOM = 6.0
 """Within this squared distance neighbours hardly attract each other, so that groups do not shrink to dots."""
 SHARPNESS = 0.25
@@ -101,5 +103,6 @@ def gradient(points: Any, links: Sequence[Links], attraction: Any, focus: Focus 
     total = attraction * attracted[:, :moving] + repulsion_gradient(points, moving)
     if focus is None:
         return total
-    asked = ranking_gradient(points, focus) + MIXTURE * mixture_gradient(points, focus)
+    sorting = MIXTURE + (KINDS - MIXTURE) * (focus.standing.max(axis=0, initial=0) >= 0.5).astype(points.dtype)
+    asked = ranking_gradient(points, focus) + sorting[None] * mixture_gradient(points, focus)
     return total + asked + ANCHOR * anchor_gradient(points, focus)

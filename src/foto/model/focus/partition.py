@@ -13,7 +13,7 @@ from foto.model.mixture import nearest_topic
 
 MOST_CELLS, CELL_TEXTS = 300, 8
 MOST_KINDS, MOST_THEMES = 7, 8
-DETAIL = 10
+DETAIL, KIND_SMOOTHING = 10, 4
 REPEAT_COSINE = 0.7
 SURVIVAL = 0.35
 """A subject stays a topic while this share of its texts matches no aspect."""
@@ -194,6 +194,10 @@ def _count_kinds(
 def _split(subjects: Subjects, graph: sparse.csr_array, rows: np.ndarray, count: int, seed: int) -> np.ndarray:
     if count == 1:
         return np.zeros(len(rows), int)
-    smooth = subjects.vectors[rows] + graph[rows] @ subjects.vectors
-    labels = renumbered(kmeans(smooth, count, np.random.default_rng(seed), starts=5)[1])
-    return refined(subjects.both_ways[rows][:, rows], labels)
+    # Without what they all share, or the short texts that say little else would make a kind of their own.
+    smooth, links = subjects.vectors[rows] + graph[rows] @ subjects.vectors, subjects.both_ways[rows][:, rows]
+    smooth, degrees = directions(smooth - smooth.mean(axis=0)), links.sum(axis=1)[:, None] + 0.05
+    for _ in range(KIND_SMOOTHING):
+        smooth = (links @ smooth + 0.05 * smooth) / degrees
+    labels = kmeans(directions(smooth - smooth.mean(axis=0)), count, np.random.default_rng(seed), starts=5)[1]
+    return refined(links, renumbered(labels))
