@@ -84,3 +84,12 @@ def test_the_commands_edit_in_place_and_undo(run, example, analysis, tmp_path):
 def test_a_bad_name_is_refused(analysis, name, message):
     with pytest.raises(foto.InputError, match=message):
         analysis.rename(0, "Mine").rename(1, name)
+
+
+def test_another_cutoff_does_not_pull_a_merged_topic_apart(analysis):
+    topics = analysis.topics().sort_values("size")
+    kind, other = topics.query("kind_of == 'refund'")["topic"].iloc[-1], topics["topic"].iloc[-1]
+    merged = analysis.merge([kind, other], "Mine")
+    stricter = merged.focus([foto.Aspect(["refund", "money back"], cutoff=0.7), "password"])
+    before, after = (a.documents()["topic_name"] == "Mine" for a in (merged, stricter))
+    assert after[before].mean() > 0.9

@@ -65,6 +65,11 @@ def test_appending_keeps_the_old_texts_as_they_were(model):
     assert after["stars"].astype("str").tolist()[-2:] == ["1", "5"]
 
 
+def test_appending_matches_columns_in_any_case(analysis):
+    grown = analysis.place(pd.DataFrame({"Text": ["a refund"], "Date": ["2026-01-01"]}), append=True).documents()
+    assert (grown["date"].iloc[-1], "Date" in grown) == ("2026-01-01", False)
+
+
 def test_focus_answers_another_question_and_leaves_the_first(model, texts):
     before = model.analysis_.documents()
     documents = model.analysis_.focus({"kitchen": ["kettle"]}).documents()

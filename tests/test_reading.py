@@ -193,6 +193,36 @@ def test_a_first_line_that_is_a_record_is_not_lost(save):
     assert corpus.texts[0] == "The parcel number 0 is late"
 
 
+LATE = [f"Hi, parcel {name} is very late" for name in ("one", "two", "three", "four", "five", "six", "seven", "eight")]
+
+
+def lines(form):
+    return "".join(form.format(i=i, name=text.split()[2].title(), text=text) + "\n" for i, text in enumerate(LATE))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("index.csv", ",type,body\n" + lines('{i},text,"{text}"')),
+        ("ids.csv", lines('T00{i},"{text}"')),
+        ("greeting.csv", "Comment\n" + lines("{text}")),
+        ("titled.csv", "Our survey\n\nFeedback\n" + lines("{text}")),
+        ("unnamed.csv", "Name,Feedback,,\n" + lines('{name},"{text}",web,UK')),
+        ("kind.csv", "agent,type,text\n" + lines(',Response,"{text}"')),
+        ("details.csv", "Exported by,Ann\nSurvey,Spring\nName,text\n" + lines('{name},"{text}"')),
+        ("details.csv", "Exported by,Ann\nSurvey,Spring\nName,Comment\n" + lines('{name},"{text}"')),
+        ("links.json", json.dumps({"comments": LATE, "links": [{"rel": "next"}]})),
+        (
+            "keyed.json",
+            json.dumps({f"u{i}": {"text": text, "replies": [{"by": "x"}] * (i == 1)} for i, text in enumerate(LATE)}),
+        ),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_no_record_is_taken_for_a_header_nor_a_header_for_a_record(save, name, content):
+    assert read_corpus(save(name, content), Reading()).texts == LATE
+
+
 def test_a_sheet_is_chosen_by_name_or_number(save):
     book = save("book.xlsx", workbook(March=[["text", "n"], ["a", 7]], April=[["text", "n"], ["b", 2.5]]))
     assert [foto.read_table(book, sheet=sheet).to_numpy().tolist() for sheet in ("march", 2)] == [
@@ -216,6 +246,14 @@ def test_the_evident_text_column_is_taken_and_named(save):
         ("t.csv", "id,text\n1,fine\n2,late, again\n3,fine\n", "line 3 has 3 cells"),
         ("t.csv", 'id,text\n1,fine\n2,"late\n3,fine\n', "line 3 is not closed"),
         ("t.csv", 'id,text\n1,fine\n2,"late\n3,fine\n4,a screen of 15"\n5,good\n', "line 3 takes the next 2 lines"),
+        (
+            "t.csv",
+            'name,text\nAnn,"Great\nBo,late, again\nCy,a screen of 15"\nDi,fine\n',
+            "line 2 takes the next 2 lines",
+        ),
+        ("t.csv", "Ann,The parcel came three days late.\nBo,It was left out in the rain.\n", "--no-header"),
+        ("t.csv", "id,text\n1,fine\n2,late\nTotal: 2\n", "footer"),
+        ("t.jsonl", '[1, "late"]\n[2, "fine"]\n', "records are lists"),
         ("t.csv", "Where is my parcel?\nIt is late again\n", "--no-header"),
         ("t.csv", "title,body\nMy parcel is late,It has been three weeks\n", "'title', 'body'"),
         ("t.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),

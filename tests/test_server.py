@@ -120,7 +120,9 @@ def test_a_count_is_checked_by_keyboard(visit, server, folder, analysis):
         page.keyboard.press("y" if truth[dialog.locator("blockquote").text_content()] else "n")
         if number == 14:
             dialog.get_by_role("button", name="Pause").click()
-            expect(page.locator(".frame")).to_have_attribute("aria-busy", "false")
+            assert len(saved(page, folder)._result.aspects[0].judgements) == 15
+            page.reload()
+            aspect(page, "refund").click()
             page.get_by_role("button", name="Check it on a sample").click()
             expect(dialog).to_contain_text("15 of 150")
     dialog.get_by_role("button", name="Estimate the count").click()

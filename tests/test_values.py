@@ -20,13 +20,14 @@ def parsed(cells, name="c", **spelling):
         *(
             list(DAYS.strftime(form))
             for form in (
+                *("%d/%b/%y 3:15 PM", "%d-%b-%y 10:30", "%a %b %d %Y 10:00:00 GMT+0100 (Central European Time)"),
                 *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d-%b-%y", "%d %B %Y"),
                 *("%B %d, %Y", "%Y年%m月%d日", "%Y-%m-%dT23:30:00+09:00", "%Y-%m-%d 10:15:00.123Z", "%m/%d/%Y 3:05 PM"),
                 *("%d.%m.%Y, 17:45", "%a, %d %b %Y 23:59:00 -0500", "%a %b %d 10:00:00 +0000 %Y"),
             )
         ),
-        ["31. Januar 2024", "5. März 2024", "1. Dez. 2024"],
-        ["31 janvier 2024", "5 de marzo de 2024", "1er décembre 2024"],
+        ["31. Januar 2024", "Dienstag, 5. März 2024", "1. Dez. 2024"],
+        ["mercredi 31 janvier 2024", "5 de marzo de 2024", "1er décembre 2024"],
         ["1/31/2024", "2024-03-05", "Dec 1st, 2024"],
         ["45322", "45356", "45627"],
         [1706659200, 1709596800, 1733011200],
@@ -56,6 +57,9 @@ def test_what_could_be_read_in_two_ways_needs_the_users_word():
     with pytest.raises(foto.InputError, match=r"'01/02/2024'.*--dates day-first"):
         parsed(["01/02/2024", "03/04/2024"])
     assert [parsed(["01/02/2024"], dates=order).iloc[0].month for order in ("day-first", "month-first")] == [2, 1]
+    with pytest.raises(foto.InputError, match="year could come first"):
+        parsed(["24-03-15", "24-04-20"])
+    assert parsed(["24-03-15"], dates="year-first").iloc[0] == pd.Timestamp("2024-03-15")
     with pytest.raises(foto.InputError, match="two orders"):
         parsed(["13/02/2024", "02/13/2024"])
     with pytest.raises(foto.InputError, match="--decimal"):
@@ -64,7 +68,20 @@ def test_what_could_be_read_in_two_ways_needs_the_users_word():
 
 
 @pytest.mark.parametrize(
-    "cells", [["007", "012"], ["1.2.10", "2.0.11", "3.1.1"], ["May", "June"], ["Q1", "Q2"], ["18-24", "25-34"]]
+    "cells",
+    [
+        ["007", "012"],
+        ["1.2.10", "2.0.11", "3.1.1"],
+        ["May", "June"],
+        ["Q1", "Q2"],
+        ["18-24", "25-34"],
+        ["2009-10", "2010-11"],
+    ],
 )
 def test_codes_and_names_stay_as_they_are(cells):
     assert parsed(cells).tolist() == cells
+
+
+def test_durations_are_no_dates_and_versions_no_numbers():
+    assert parsed(["21000", "59000"], "response_time").tolist() == [21000, 59000]
+    assert parsed(["1.1", "1.10"], "App version").nunique() == 2

@@ -76,7 +76,9 @@ export function colouring(state: State): Colouring {
   const { answer, looks } = state;
   if (byTopics(state)) {
     const palette = answer.topics.map((_, z) => topicColour(state, z));
-    return { palette, of: (text) => answer.topicOf[text], legend: [] };
+    const kinds = answer.topics.filter((topic) => topic.aspect === state.choices.aspect && state.aspect);
+    const legend = kinds.map((topic) => ({ label: topic.name, colour: palette[answer.topics.indexOf(topic)] }));
+    return { palette, of: (text) => answer.topicOf[text], legend };
   }
   if (looks.colour === "aspect") return byAspect(state);
   const column = state.corpus.columns[Number(looks.colour)];

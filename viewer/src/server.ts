@@ -6,6 +6,8 @@ import type { State } from "./state";
 const CONFLICT = 409;
 
 export class Server {
+  private notes: Promise<unknown> = Promise.resolve();
+
   constructor(private token: string) {}
 
   async load<Content>(part: string): Promise<Content> {
@@ -22,6 +24,13 @@ export class Server {
     return done ?? false;
   }
 
+  /** Sends a judgement in the background, after those before it, so that the judge never waits. */
+  note(state: State, judgement: object): void {
+    if (state.answer.session) state.answer.session.unsaved = true;
+    const failed = (error: Error) => state.show({ notice: { text: error.message, failed: true } });
+    this.notes = this.notes.then(() => this.request("note", judgement)).catch(failed);
+  }
+
   ask<Reply>(state: State, question: string, details: object): Promise<Reply | undefined> {
     return this.attempt<Reply>(state, question, details, (response) => response.json());
   }
@@ -35,6 +44,7 @@ export class Server {
     if (state.looks.busy) return;
     state.show({ busy: true, notice: null });
     try {
+      await this.notes;
       return await read(await this.request(action, { ...details, revision: state.answer.session?.revision }));
     } catch (error) {
       const { message, cause } = error as Error;

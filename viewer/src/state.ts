@@ -27,7 +27,14 @@ export interface Looks {
   listed: number;
   busy: boolean;
   notice: { text: string; failed: boolean } | null;
-  audit: { aspect: string; sheet: string; texts: number[]; verdicts: (boolean | null)[]; result?: string } | null;
+  audit: {
+    aspect: string;
+    sheet: string;
+    texts: number[];
+    verdicts: (boolean | null)[];
+    known: Map<number, boolean | null>;
+    result?: string;
+  } | null;
 }
 
 export class State {

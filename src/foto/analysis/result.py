@@ -27,6 +27,8 @@ class FoundAspect:
     """Keywords that no fitted text holds, each with the nearest spelling."""
     audit: Mapping[str, Any] | None = None
     """What the user's judgements of a sample showed."""
+    judgements: Sequence[tuple[int, bool | None]] = ()
+    """Rows that were judged in the server, so that an audit there can be taken up again."""
 
     @property
     def name(self) -> str:

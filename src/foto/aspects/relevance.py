@@ -18,8 +18,9 @@ HIT_BONUS = 1.0
 DOUBT_WEIGHT = 0.5
 LEAST_SMOOTHING, MOST_SMOOTHING, SMOOTHING_ROUNDS = 0.4, 0.85, 8
 FEEDBACK_ROUNDS, FEEDBACK_WEIGHT = 2, 0.6
-AGREEMENT = 0.43
-"""The share of the evidence that the texts found beyond it must find again."""
+AGREEMENT, FULL_AGREEMENT = 0.43, 0.62
+"""The share of the evidence that the texts found beyond it must find again; below the second, neighbours count less."""
+DOUBTFUL_SMOOTHING = 0.7
 SOFTNESS = 0.15
 """The width of relevance's rise from 0 to 1, as a share of the span from the background to the core texts."""
 
@@ -87,13 +88,18 @@ class Learner:
         tightness = self._sweep(self._smoothed(first, bonus, MOST_SMOOTHING), evidence).tightness()
         for attempt in (tightness, tightness / 2):
             scorer = self._with_feedback(first, bonus, attempt, evidence)
-            if not attempt or self._points_back(scorer.fitted_scores >= scorer.cutoff, evidence):
+            agreement = self._agreement(scorer.fitted_scores >= scorer.cutoff, evidence) if attempt else 1
+            if agreement >= FULL_AGREEMENT:
                 return scorer
+            if agreement >= AGREEMENT:
+                return self._with_feedback(first, bonus, attempt, evidence, DOUBTFUL_SMOOTHING)
         return self._with_feedback(first, bonus, 0.0, evidence)
 
-    def _with_feedback(self, first: np.ndarray, bonus: np.ndarray, tightness: float, evidence: Evidence) -> Scorer:
+    def _with_feedback(
+        self, first: np.ndarray, bonus: np.ndarray, tightness: float, evidence: Evidence, most: float = MOST_SMOOTHING
+    ) -> Scorer:
         # Neighbours are good witnesses for a subject of its own, and poor ones for a word that turns up anywhere.
-        smoothing = LEAST_SMOOTHING + (MOST_SMOOTHING - LEAST_SMOOTHING) * tightness
+        smoothing = LEAST_SMOOTHING + (most - LEAST_SMOOTHING) * tightness
         direction = first
         for remaining in range(FEEDBACK_ROUNDS, -1, -1):
             scores = self._smoothed(direction, bonus, smoothing)
@@ -105,17 +111,17 @@ class Learner:
                 direction = self._standardised((1 - FEEDBACK_WEIGHT) * first + FEEDBACK_WEIGHT * learned)
         return Scorer(direction, scores, smoothing, HIT_BONUS, cutoff, SOFTNESS * sweep.span)
 
-    def _points_back(self, found: np.ndarray, evidence: Evidence) -> bool:
-        """Whether the texts found beyond the evidence would, on their own, find the evidence again.
+    def _agreement(self, found: np.ndarray, evidence: Evidence) -> float:
+        """How much of the evidence the texts found beyond it would, on their own, find again.
 
-        If not, a rare aspect has slid into a large subject next to it, as "fraud" into the refunds.
+        If little, a rare aspect has slid into a large subject next to it, as "fraud" into the refunds.
         """
         beyond = found & (evidence.support == 0)
         if beyond.sum() <= np.count_nonzero(evidence.support):
-            return True
+            return 1.0
         scores = self._smoothed(self._direction(beyond.astype(np.float32), 0 * evidence.doubt), 0.0, MOST_SMOOTHING)
         refound = np.argsort(-scores, kind="stable")[: found.sum()]
-        return bool(evidence.support[refound].sum() >= AGREEMENT * evidence.support.sum())
+        return float(evidence.support[refound].sum() / evidence.support.sum())
 
     def _smoothed(self, direction: np.ndarray, bonus: np.ndarray | float, smoothing: float) -> np.ndarray:
         scores = own = (_project(self.features, direction) + bonus).astype(np.float32)

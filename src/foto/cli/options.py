@@ -26,7 +26,9 @@ Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first line holds names.", show_default=False)
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Such as cp1250.  [default: detected]")]
-Dates = Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read a date such as 01/02/2024.")]
+Dates = Annotated[
+    Literal["day-first", "month-first", "year-first"] | None, Option(help="How to read a date such as 01/02/2024.")
+]
 Decimal = Annotated[Literal["point", "comma"] | None, Option(help="The decimal mark in a number such as 1.234.")]
 Codebook = Annotated[
     Path | None, Option("--codebook", "--aspects", metavar="FILE.toml", help="Aspects kept in a file.")

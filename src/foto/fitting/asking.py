@@ -25,5 +25,6 @@ def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Pro
         raise InputError("There is no text to place.")
     placed = pipeline(result.model).place(result, new, append, vectors, progress)
     novelty = find_novelty(result, placed, len(placed.corpus) - len(new))
-    aspects = [replace(aspect, audit=None) for aspect in placed.aspects]
-    return replace(placed, aspects=aspects, notices=new.notices, novelty=novelty)
+    stale = [f"The audit of '{a.name}' was of the earlier texts, and is not kept." for a in result.aspects if a.audit]
+    aspects = [replace(aspect, audit=None, judgements=()) for aspect in placed.aspects]
+    return replace(placed, aspects=aspects, notices=[*new.notices, *stale], novelty=novelty)

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -105,13 +104,14 @@ def with_audits(result: Result, earlier: Result) -> Result:
     """Carries audits over a change of focus. A true count holds while the keywords do; accuracy, only while the
     matches do, and never once the aspect has been taught with more texts."""
 
-    def carried(s: int, aspect: FoundAspect) -> Mapping[str, Any] | None:
+    def carried(s: int, aspect: FoundAspect) -> FoundAspect:
         for then, old in enumerate(earlier.aspects):
-            before, now = old.definition, aspect.definition
-            if old.audit and (before.name, before.keywords, before.exclude) == (now.name, now.keywords, now.exclude):
+            before, now, audit = old.definition, aspect.definition, old.audit
+            if (before.name, before.keywords, before.exclude) == (now.name, now.keywords, now.exclude):
                 same = np.array_equal(result.matches[:, s], earlier.matches[:, then])
-                fair = same and (before.like, before.unlike) == (now.like, now.unlike)
-                return old.audit if fair else {key: old.audit[key] for key in ("count", "judged", "blank")}
-        return None
+                if audit and not (same and (before.like, before.unlike) == (now.like, now.unlike)):
+                    audit = {key: audit[key] for key in ("count", "judged", "blank")}
+                return replace(aspect, audit=audit, judgements=old.judgements)
+        return aspect
 
-    return replace(result, aspects=[replace(a, audit=carried(s, a)) for s, a in enumerate(result.aspects)])
+    return replace(result, aspects=[carried(s, aspect) for s, aspect in enumerate(result.aspects)])

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from foto import limits
 from foto.errors import InputError
-from foto.table.header import distinct_names
+from foto.table.header import distinct_names, plain_name
 from foto.table.read import read_source
 from foto.table.reading import Reading
 from foto.table.text_column import evident_text_column, find_column, has_column
@@ -54,7 +54,9 @@ class Corpus:
                 f"Cannot append: the new texts are in '{other.text_column}', and the new table has another column "
                 f"'{self.text_column}', the name of the analysis's text column. Rename that column."
             )
-        later = other.table.rename(columns={other.text_column: self.text_column})
+        known = {plain_name(name): name for name in self.table if name not in other.table and name != self.text_column}
+        names = {name: known.pop(plain_name(name), name) for name in other.table if name not in self.table}
+        later = other.table.rename(columns=names | {other.text_column: self.text_column})
         numbered = isinstance(self.table.index, pd.RangeIndex) and isinstance(later.index, pd.RangeIndex)
         # Nullable types keep whole numbers whole in a column that only one of the tables has.
         parts = [self.table, later] if set(later) == set(self.table) else map(_nullable, (self.table, later))

@@ -10,8 +10,9 @@ import pandas as pd
 
 from foto import limits
 from foto.errors import InputError
-from foto.table.header import HEADER_SEARCH, Row, named_header, table_from_rows
+from foto.table.header import HEADER_SEARCH, Row, named_header
 from foto.table.reading import Reading
+from foto.table.rows import table_from_rows
 from foto.table.source import check_lines
 
 SEPARATORS = ",;\t|"
@@ -27,7 +28,7 @@ def parse_delimited(content: str, reading: Reading) -> pd.DataFrame:
     content, hint = _FENCE.sub(r"\1", content), _EXCEL_HINT.match(content)
     separator = hint[1] if hint else find_separator(content, reading.expected)
     content = content[hint.end() :] if hint else content
-    return table_from_rows(_rows(content, separator) if separator else _single_column(content), reading)
+    return table_from_rows(_rows(content, separator) if separator else _single_column(content, reading), reading)
 
 
 def find_separator(content: str, text: str) -> str | None:
@@ -41,6 +42,8 @@ def find_separator(content: str, text: str) -> str | None:
     # Texts hold commas too, but not the same number in nearly every line.
     width, count = _usual_width(head)
     first = next((i for i, (_, cells) in enumerate(head) if len(cells) == width), 0)
+    if first and all(line.count(separator) == line.count(f"{separator} ") for line in content[:5000].splitlines()[:-1]):
+        return None
     return separator if width > 1 and count >= max(0.75 * (len(head) - first), 0.4 * len(head)) else None
 
 
@@ -84,35 +87,31 @@ def _rows(content: str, separator: str) -> list[Row]:
         raise InputError(
             f"a quotation mark in the record that starts on line {line} is not closed or not doubled."
         ) from error
-    _check_folds(spanning, rows, separator)
+    _check_folds(spanning, _usual_width(rows[:HEADER_SEARCH])[0], separator)
     return rows
 
 
-def _check_folds(spanning: list[Row], rows: list[Row], separator: str) -> None:
+def _check_folds(spanning: list[Row], width: int, separator: str) -> None:
     """A stray quotation mark that another one happens to close takes the records between them into one cell."""
-    width = _usual_width(rows[:HEADER_SEARCH])[0]
-    shapes = Counter(_shape(cells[0]) for _, cells in rows[:200] if cells)
+    # In prose a space follows a comma, so lines with a record's number of bare ones are records.
+    bare = re.compile(re.escape(separator) + ("(?! )" if width > 2 else "(?! |$)"))
     for line, cells in spanning:
-        inner = [text.split(separator) for text in _LINE_END.split(separator.join(cells))]
-        later = {_shape(parts[0]) for parts in inner[1:]}
-        # Records show by their width, and by starting with an id or a date as the others do.
-        alike = later == {shapes.most_common(1)[0][0]} and "0" in min(later)
-        if all(len(parts) == width for parts in inner) and (alike or (separator == "\t" and width > 2)):
+        lines = _LINE_END.split(separator.join(cells))
+        if all(len(bare.findall(text)) >= width - 1 for text in lines):
             raise InputError(
-                f"a quotation mark on line {line} takes the next {len(inner) - 1} lines into one cell, though they "
-                "look like records. Remove that mark and the one that closes it, or double them."
+                f"a quotation mark on line {line} takes the next {len(lines) - 1} lines into one cell, though they "
+                "look like records. Remove that mark and the one that closes it; if they are one text, use .xlsx."
             )
 
 
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell.strip())
-
-
-def _single_column(content: str) -> list[Row]:
+def _single_column(content: str, reading: Reading) -> list[Row]:
     """A comma is part of the text here, and so is a quotation mark that does not enclose all of it."""
     rows, line = [], 1
     for record in _LONE_CELL.finditer(content):
         if record[1] is not None or record[2].strip():
             rows.append((line, [record[2] if record[1] is None else record[1].replace('""', '"')]))
         line += len(_LINE_END.findall(record[0]))
+    # Nothing tells one such text from records between two stray quotation marks.
+    if 0 < len(spanning := [str(number) for number, (text,) in rows if _LINE_END.search(text)]) <= 3:
+        reading.notices.append(f"Quotation marks join several lines into one text, from line {', '.join(spanning)}.")
     return rows

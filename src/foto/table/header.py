@@ -1,25 +1,22 @@
-"""Finds the header among a file's first rows, and builds the table below it."""
+"""Finds the header among a file's first rows."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-import pandas as pd
-
-from foto import limits
 from foto.errors import InputError
 from foto.table.reading import Reading
-from foto.text import counted, one_line
+from foto.text import one_line
 
 Row = tuple[int, list[str]]
 """A record's first line in the file, and its cells."""
 
 HEADER_SEARCH = 30
-_VALUE = re.compile(r"[-+$€£]?\d[\d.,:/ TZ+%-]*")
 _TEXT_NAME = re.compile(
-    r"(?i)(.{0,12}[ _])?(text|comment|review|message|feedback|answer|response|title|tweet|post|sentence|description"
-    r"|body|content|question|headline)s?"
+    r"(?i)\s*(.{0,12}[ _])?(text|comment|review|message|feedback|answer|response|title|tweet|post|sentence|description"
+    r"|body|content|question|headline)s?\s*"
 )
+_IDENTIFIER = re.compile(r"[A-Za-z]+([_.]\w+|\d+)")
 # SurveyMonkey's second header row, and Qualtrics's third.
 _SURVEY_CELL = re.compile(r'(Open-Ended )?Response|Other \(please specify\)|\{"ImportId":.*\}')
 
@@ -28,125 +25,125 @@ def plain_name(name: object) -> str:
     return " ".join(str(name).casefold().split())
 
 
-def named_header(rows: Sequence[Row], text: str) -> int | None:
-    """The first row that names the text column, if all above it are titles: rows with fewer cells filled."""
-    widest = 0
-    for i, (_, cells) in enumerate(rows[:HEADER_SEARCH]):
-        if plain_name(text) in map(plain_name, cells):
-            return i if widest < _filled(cells) or (_filled(cells) > 1 and _is_preamble(rows, i)) else None
-        widest = max(widest, _filled(cells))
-    return None
-
-
-def table_from_rows(rows: Sequence[Row], reading: Reading) -> pd.DataFrame:
-    # A lone "" is how one column writes a blank text; a row of separators alone is no record.
-    rows = [row for row in rows if len(row[1]) == 1 or any(map(str.strip, row[1]))]
-    if not any(_filled(cells) for _, cells in rows):
-        raise InputError("it is empty.")
-    limits.check_shape(len(rows) - 1, max(len(cells) for _, cells in rows[:HEADER_SEARCH]))
-    start, has_names = _find_header(rows, reading)
-    line, header = rows[start]
-    extra = _extra_header_rows(rows[start:]) if has_names else 0
-    if start or extra:
-        skipped = (
-            f"{counted(start, 'row')} above it" * bool(start),
-            f"{counted(extra, 'further header row')}" * bool(extra),
-        )
-        reading.notices.append(f"The table starts on line {line}; skipped {' and '.join(filter(None, skipped))}.")
-    width, records, repeats = len(header), [], 0
-    for number, cells in rows[start + has_names + extra :]:
-        if len(cells) < width and not _filled(cells):
-            continue
-        if len(cells) < width or (len(cells) > width and _filled(cells[width:])):
-            raise InputError(
-                f"line {number} has {counted(len(cells), 'cell')}, but line {line} has {width}. "
-                "A text that holds the separator or a line break must stand in quotation marks."
-            )
-        if has_names and width > 1 and cells == header:
-            repeats += 1
-        else:
-            records.append(cells if len(cells) == width else cells[:width])
-    if repeats:
-        reading.notices.append(f"Skipped {counted(repeats, 'repeat')} of the header.")
-    names = distinct_names(header if has_names else [""] * width if width > 1 else [reading.expected])
-    table = pd.DataFrame(records, columns=names, dtype="str")
-    # A separator at the end of each line, or a sheet's margin, is no column.
-    unnamed = (name for name, cell in zip(names, header, strict=True) if width > 1 and not cell.strip())
-    return table.drop(columns=[name for name in unnamed if not table[name].str.strip().any()])
-
-
-def _filled(cells: Sequence[str]) -> int:
+def filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _is_preamble(rows: Sequence[Row], header: int) -> bool:
-    """Whether the rows above are details such as "Exported:,today", set off by their colons or an empty line."""
-    set_off = rows[header][0] > rows[header - 1][0] + 1 and not any("\n" in cell for cell in rows[header - 1][1])
-    labelled = all(_filled(cells) == 1 or cells[0].strip().endswith(":") for _, cells in rows[:header])
-    return labelled or (set_off and _reads_as_names(rows, header))
+def named_header(rows: Sequence[Row], text: str) -> int | None:
+    return _row_naming(rows, lambda cell: plain_name(cell) == plain_name(text))
 
 
-def _reads_as_names(rows: Sequence[Row], i: int) -> bool:
-    """A column of numbers or dates has a name that is neither. A year over answers is a name all the same."""
-    below = [cells for _, cells in rows[i + 1 : i + HEADER_SEARCH] if len(cells) >= len(rows[i][1])]
-    numeric = [
-        bool(_VALUE.fullmatch(cell.strip()))
-        for column, cell in enumerate(rows[i][1])
-        if cell.strip() and sum(bool(_VALUE.fullmatch(cells[column].strip())) for cells in below) > 0.8 * len(below)
-    ]
-    return not (numeric and all(numeric))
+def _row_naming(rows: Sequence[Row], is_name: Callable[[str], object]) -> int | None:
+    """The first row with such a name, if that is no record's value and all rows above it are titles or details."""
+    for i, (_, cells) in enumerate(rows[:HEADER_SEARCH]):
+        if (column := next((c for c, cell in enumerate(cells) if is_name(cell)), None)) is None:
+            continue
+        above, below = [earlier for _, earlier in rows[:i]], _below(rows, i, column)
+        if not above:
+            return 0
+        if cells[column].strip() in below or _reads_as_record(rows, i):
+            return None
+        titles = all(filled(own) < filled(cells) for own in above)
+        labelled = all(filled(own) == 1 or own[0].strip().endswith(":") for own in above)
+        heads_texts = _are_texts(below) and not any(_TEXT_NAME.fullmatch(cell) for own in above for cell in own[1:])
+        return i if titles or (filled(cells) > 1 and (labelled or heads_texts)) or _is_set_off(rows, i) else None
+    return None
 
 
-def _find_header(rows: Sequence[Row], reading: Reading) -> tuple[int, bool]:
+def _below(rows: Sequence[Row], i: int, column: int) -> list[str]:
+    later = (cells for _, cells in rows[i + 1 : i + HEADER_SEARCH] if len(cells) > column and cells != rows[i][1])
+    return [cells[column].strip() for cells in later if cells[column].strip()]
+
+
+def _are_texts(cells: Sequence[str]) -> bool:
+    return sum(len(cell.split()) for cell in cells) > 2.5 * len(cells)
+
+
+def _is_set_off(rows: Sequence[Row], i: int) -> bool:
+    """By an empty line above it, where the records below have none between them."""
+
+    def gap(j: int) -> bool:
+        return rows[j][0] > rows[j - 1][0] + 1 + sum(cell.count("\n") for cell in rows[j - 1][1])
+
+    return 0 < i < len(rows) - 1 and gap(i) and not any(map(gap, range(i + 1, min(i + 6, len(rows)))))
+
+
+def _reads_as_record(rows: Sequence[Row], i: int) -> bool | None:
+    """By its cells in the regular columns: of numbers, dates, ids, or a few values. None where there is no such one."""
+    fits = []
+    for column, cell in enumerate(cell.strip() for cell in rows[i][1]):
+        below = _below(rows, i, column)
+        shapes = Counter(map(_shape, below))
+        if cell and below and "0" in (usual := shapes.most_common(1)[0])[0] and usual[1] > 0.8 * len(below):
+            fits.append(_shape(cell) == usual[0])
+        elif cell and cell in below:
+            fits.append(True)
+    return all(fits) if fits else None
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"[-+]?\d[\d.,]*", "0", cell)
+
+
+def find_header(rows: Sequence[Row], reading: Reading) -> tuple[int, bool]:
     """The table's first row, and whether that holds the names."""
     if reading.header is False:
         return 0, False
     if (named := named_header(rows, reading.expected)) is not None:
         return named, True
-    head = [cells for _, cells in rows[:HEADER_SEARCH]]
-    usual = Counter(map(_filled, head)).most_common(1)[0][0]
-    # A header fills about as many cells as a record. One less allows for an unnamed index.
-    start = next(i for i, cells in enumerate(head) if _filled(cells) >= max(usual - 1, min(usual, 2)))
-    later = [
-        i for i in range(start + 1, len(head) - 1) if _filled(head[i]) >= max(usual, 2) and _reads_as_names(rows, i)
-    ]
-    if later and _has_values(head[later[0] + 1]) and not _has_values(head[later[0]]):
-        above_are_thinner = all(_filled(cells) < _filled(head[later[0]]) for cells in head[: later[0]])
-        start = later[0] if above_are_thinner or _is_preamble(rows, later[0]) else start
-    if reading.header or reading.text:
+    start = _first_full_row(rows)
+    line, cells = rows[start]
+    if reading.header or reading.text or any(map(_TEXT_NAME.fullmatch, cells)):
         return start, True
-    if len(head[start]) > 1:
-        if not _reads_as_names(rows, start):
-            reading.notices.append(
-                f"Line {rows[start][0]} reads as a record, not as names, so the columns are numbered."
-            )
-        return start, _reads_as_names(rows, start)
-    first, lengths = head[start][0].strip(), sorted(len(" ".join(cells).split()) for cells in head)
-    if not (_TEXT_NAME.fullmatch(first) or (len(first.split()) == 1 and lengths[len(lengths) // 2] >= 4)):
+    is_record = len(cells) > 1 and _reads_as_record(rows, start)
+    if is_record:
+        reading.notices.append(f"Line {line} reads as a record, not as names, so the columns are numbered.")
+    sentence = any(len(cell.split()) > 4 and cell.strip().endswith((".", "!")) for cell in cells)
+    if (is_record is None and sentence) or (len(cells) == 1 and not _IDENTIFIER.fullmatch(cells[0].strip())):
         raise InputError(
-            f"its first line is '{one_line(first, 80)}'. If that is the column's name, add --header. "
+            f"line {line} is '{one_line(', '.join(cells), 80)}'. If that is the header, add --header. "
             "If it is a text, add --no-header."
         )
-    return start, True
+    return start, not is_record
 
 
-def _has_values(cells: Sequence[str]) -> bool:
-    return any(_VALUE.fullmatch(cell.strip()) for cell in cells)
-
-
-def _extra_header_rows(rows: Sequence[Row]) -> int:
-    """Survey tools put the questions' wording and their own ids under the names."""
-    names, count = [re.sub(r"\W", "", plain_name(name)) for name in rows[0][1]], 0
-    for i, (_, cells) in enumerate(rows[1:3], start=1):
-        marks = [cell for cell in cells if _SURVEY_CELL.fullmatch(cell.strip())]
-        ids = any(cell.startswith("{") for cell in marks)
-        kinds = i == 1 and marks and (len(marks) == _filled(cells) or not cells[0].strip())
-        echoes = sum(
-            bool(name) and re.sub(r"\W", "", plain_name(cell)) == name for name, cell in zip(names, cells, strict=False)
+def _first_full_row(rows: Sequence[Row]) -> int:
+    head = [cells for _, cells in rows[:HEADER_SEARCH]]
+    usual = Counter(map(filled, head)).most_common(1)[0][0]
+    if all(len(cells) == 1 for cells in head):
+        return next((i for i in (1, 2) if _is_set_off(rows, i)), 0)
+    # A header fills about as many cells as a record. One less allows for an unnamed index.
+    start = next(i for i, cells in enumerate(head) if filled(cells) >= max(usual - 1, min(usual, 2)))
+    if start and filled(head[start - 1]) > 1 and _reads_as_record(rows, start):
+        return start - 1
+    # Details such as "Exported by,Ann" can be as full as the header. Right below that, the records begin.
+    later = range(start + 1, min(start + 10, len(head) - 1))
+    for i in (i for i in later if filled(head[i]) >= max(usual, 2) and not _reads_as_record(rows, i)):
+        names_texts = any(
+            _TEXT_NAME.fullmatch(cell) and _are_texts(_below(rows, i, c)) for c, cell in enumerate(head[i])
         )
-        if ids or kinds or (i == 1 and echoes >= 2):
+        thinner = all(filled(cells) < filled(head[i]) for cells in head[:i]) and _reads_as_record(rows, i) is False
+        unnamed = not any(_TEXT_NAME.fullmatch(cell) for cells in head[start:i] for cell in cells[1:])
+        apart = _is_set_off(rows, i) and _reads_as_record(rows, i) is False
+        if unnamed and (names_texts or thinner or apart) and not extra_header_rows(rows[start:]):
+            return i
+    return start
+
+
+def extra_header_rows(rows: Sequence[Row]) -> int:
+    """Survey tools put the questions' wording and their own ids under the names."""
+    names, count = list(map(_letters, rows[0][1])), 0
+    for i, (_, cells) in enumerate(rows[1:3], start=1):
+        marks = [cell.strip() for cell in cells if _SURVEY_CELL.fullmatch(cell.strip())]
+        kinds = marks and (len(marks) == filled(cells) or (not cells[0].strip() and marks != ["Response"]))
+        echoes = sum(bool(name) and _letters(cell) == name for name, cell in zip(names, cells, strict=False))
+        if any(mark.startswith("{") for mark in marks) or (i == 1 and (kinds or echoes >= 2)):
             count = i
     return count
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"\W", "", plain_name(name))
 
 
 def distinct_names(names: Iterable[object]) -> list[str]:

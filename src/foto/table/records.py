@@ -1,6 +1,7 @@
 """Reads JSON and JSON Lines."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -25,7 +26,8 @@ def parse_json(content: str, reading: Reading) -> pd.DataFrame:
 
 def parse_json_lines(content: str, reading: Reading) -> pd.DataFrame:
     if content.lstrip().startswith("["):
-        return _table(_records(_loads(content), reading), reading)
+        with suppress(json.JSONDecodeError):
+            return _table(_records(_loads(content), reading), reading)
     records = []
     for number, line in enumerate(lines_of(content), start=1):
         try:
@@ -58,29 +60,32 @@ def _records(document: Any, reading: Reading) -> list:
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(rows := document.get("data"), list):
         return [dict(zip(distinct_names(document["columns"]), row, strict=True)) for row in rows]
-    if lists := _lists_of_records(document):
-        if len(lists) > 1 and reading.sheet not in lists:
-            raise InputError(f"it holds several lists of records: {quoted(lists)}. Choose one with --sheet.")
-        return lists.get(reading.sheet or "") or next(iter(lists.values()))
-    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
     if all(isinstance(value, dict) for value in values):
-        if all(key.isdecimal() for key in values[0]):
+        if values[0] and all(key.isdecimal() for key in values[0]):
             rows = dict.fromkeys(row for column in values for row in column)
             return [{name: column.get(row) for name, column in document.items()} for row in rows]
-        return [{"key": key, **record} for key, record in document.items()]
-    if len(texts := [value for value in values if isinstance(value, list)]) == 1:
-        return texts[0]
-    return [document]
+        if len(values) > 1 and set(values[0]).intersection(*values):
+            return [{"key": key, **record} for key, record in document.items()]
+    columns = all(isinstance(value, list) and len(value) == len(values[0]) for value in values)
+    if columns and len(values) > 1 and not all(isinstance(cell, dict) for cell in values[0]):
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    if not (lists := _lists(document)) or isinstance(document.get(reading.expected), str):
+        return [document]
+    longest = max(lists, key=lambda key: len(lists[key]))
+    if reading.sheet not in lists and 5 * (sum(map(len, lists.values())) - len(lists[longest])) > len(lists[longest]):
+        raise InputError(f"it holds several lists: {quoted(lists)}. Choose one with --sheet.")
+    chosen = reading.sheet if reading.sheet in lists else longest
+    reading.notices.extend([f"Read the list '{chosen}', of {quoted(lists)}."] * (len(lists) > 1))
+    return lists[chosen]
 
 
-def _lists_of_records(document: dict, path: str = "") -> dict[str, list]:
+def _lists(document: dict, path: str = "") -> dict[str, list]:
     found = {}
     for key, value in document.items():
-        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        if isinstance(value, list) and value:
             found[path + key] = value
         elif isinstance(value, dict) and key != "schema" and path.count(".") < 3:
-            found |= _lists_of_records(value, f"{path}{key}.")
+            found |= _lists(value, f"{path}{key}.")
     return found
 
 

@@ -33,9 +33,14 @@ _YEAR_FIRST = r"^((?:1[89]|20)\d\d)(?:[./-]|年) ?(\d{1,2})(?:(?:[./-]|月) ?(\d
 _ZONE = (
     r"(?i)(\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?) ?(?:Z|(?:UTC|GMT)? ?[+-]\d\d?(?::?\d\d)?|(?![ap]m)[A-Z]{3,4})\b"
 )
-_TIME_NAME = re.compile(r"(?i)date|datum|time|created|updated|_at$")
-_COUNTED_TIMES = [(2e4, 6e4, "D", "1899-12-30"), (3e8, 3e9, "s", "unix"), (3e11, 3e12, "ms", "unix")]
-"""Excel's serial days and Unix time, each with the range that it plausibly has."""
+_DAY_NAME, _TIME_NAME = r"(?i)date|datum|timestamp|created|updated|_at$", r"(?i)date|datum|time|created|updated|_at$"
+_COUNTED_TIMES = [
+    (_DAY_NAME, 2e4, 6e4, "D", "1899-12-30"),
+    (_TIME_NAME, 3e8, 3e9, "s", "unix"),
+    (_TIME_NAME, 3e11, 3e12, "ms", "unix"),
+]
+"""Excel's serial days and Unix time, each with the column names and the range that it plausibly has."""
+ORDERS = "day-first", "month-first", "year-first"
 _WITH_POINT = r"[+-]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d*)?(?:[eE][+-]?\d+)?"
 _WITH_COMMA = r"[+-]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)?(?:,\d*)?(?:[eE][+-]?\d+)?"
 
@@ -48,8 +53,8 @@ class Spelling:
     decimal: str | None = None
 
     def __post_init__(self) -> None:
-        if self.dates not in (None, "day-first", "month-first"):
-            raise unknown("order of dates", self.dates, ["day-first", "month-first"])
+        if self.dates not in (None, *ORDERS):
+            raise unknown("order of dates", self.dates, ORDERS)
         if self.decimal not in (None, "point", "comma"):
             raise unknown("decimal mark", self.decimal, ["point", "comma"])
 
@@ -93,7 +98,7 @@ def read_values(cells: pd.Series, spelling: Spelling) -> Values:
     def covers(readable: pd.Series) -> bool:
         return bool(counts[readable.to_numpy()].sum() >= max(MOSTLY * counts.sum(), 1))
 
-    if not covers(levels.str.contains(r"\d") & (levels.str.len() < 60)):
+    if not covers(levels.str.contains(r"\d") & (levels.str.len() < 90)) or _are_labels(levels, plain.name):
         return plain
     if covers((dates := _dates(levels, plain.name, spelling.dates)).notna()):
         return replace(plain, kind="date", parsed=dates.reindex(plain.levels.index))
@@ -102,17 +107,23 @@ def read_values(cells: pd.Series, spelling: Spelling) -> Values:
         (numbers := read_numbers(cells, spelling)).parsed[present].notna()
     ):
         return plain
-    for low, high, unit, origin in _COUNTED_TIMES if _TIME_NAME.search(plain.name) else []:
-        if numbers.parsed.dropna().between(low, high).all():
+    for names, low, high, unit, origin in _COUNTED_TIMES:
+        if re.search(names, plain.name) and numbers.parsed.dropna().between(low, high).all():
             return replace(
                 plain, kind="date", parsed=pd.to_datetime(numbers.parsed, unit=unit, origin=origin).dt.round("s")
             )
     return numbers
 
 
+def _are_labels(levels: pd.Series, name: str) -> bool:
+    """Versions, where 1.10 is not 1.1; and school years such as 2009-10."""
+    years = levels.str.extract(r"^\d\d(\d\d)[/-](\d\d)$").astype(float)
+    return bool(re.search(r"(?i)version", name) or (len(levels) > 1 and ((years[0] + 1) % 100 == years[1]).all()))
+
+
 def _dates(levels: pd.Series, name: str, order: str | None) -> pd.Series:
     """The clock time as it is written, whatever its zone: a text belongs to the day that its writer saw."""
-    written = levels.astype(object).str.replace(_ZONE, r"\1", regex=True)
+    written = levels.astype(object).str.replace(r" \(.*\)$", "", regex=True).str.replace(_ZONE, r"\1", regex=True)
     written = written.str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
     written = written.str.replace(r"^(\d{1,2})[./]((?:19|20)\d\d)$", r"\2-\1", regex=True)
     written = _in_iso_order(written, name, order)
@@ -121,8 +132,10 @@ def _dates(levels: pd.Series, name: str, order: str | None) -> pd.Series:
     dates = pd.to_datetime(iso, errors="coerce", format="ISO8601", utc=True).reindex(levels.index)
 
     # Left to the slow parser: times with AM or PM, and the names of months. Without a year it would invent one.
-    worded = written[~numeric & written.str.contains(r"\d{4}|\d.*[ -]\d\d$") & written.str.contains(r"[^\W\d]{3}")]
+    has_year = written.str.contains(r"\d{4}|\d\d?[ /-][^\W\d]+\.?[ /-]\d\d\b|^\w{3}-\d\d$|\d,? \d\d$")
+    worded = written[~numeric & has_year & written.str.contains(r"[^\W\d]{3}")]
     worded = worded.str.replace(r"(?i)(?<=\d)(?:\.(?= )|er\b)| de\b", "", regex=True)
+    worded = worded.str.replace(r"^[^\W\d]+[.,]* (?=\d\d? [^\W\d]{3})", "", regex=True)  # a weekday
     for month, starts in _MONTHS.items():
         worded = worded.str.replace(rf"(?i)\b(?:{starts})[^\W\d]*\.?", month, regex=True)
     worded = worded[worded.str.contains("|".join(_MONTHS))].str.replace(r"^(\w{3})-(\d\d)$", r"\1 20\2", regex=True)
@@ -138,6 +151,15 @@ def _in_iso_order(written: pd.Series, name: str, order: str | None) -> pd.Series
     if not len(parts):
         return written
     first, second, year = (parts[i].astype(int) for i in range(3))
+    # A short year could stand at either end. Of day and year, the year has the fewer values.
+    could_lead = year.between(1, 31).all() and second.between(1, 12).all() and (parts[0].str.len() == 2).all()
+    if order is None and could_lead and first.nunique() < year.nunique():
+        raise InputError(
+            f"In the dates of the column '{name}', such as '{written[parts.index[0]]}', the year could come first. "
+            "Give their order with --dates year-first, day-first or month-first (in Python, dates=)."
+        )
+    if order == "year-first":
+        first, year, order = year, first, "day-first"
     day_first, month_first = parts.index[(first > 12) & (second <= 12)], parts.index[(second > 12) & (first <= 12)]
     if order is None and len(day_first) and len(month_first):
         raise InputError(

@@ -9,14 +9,16 @@ import pandas as pd
 
 from foto import limits
 from foto.errors import InputError, quoted, unknown
-from foto.table.header import Row, named_header, plain_name, table_from_rows
+from foto.table.header import Row, named_header, plain_name
 from foto.table.reading import Reading
+from foto.table.rows import table_from_rows
 from foto.table.source import CHUNK, check_size
 
 NOTE_ROWS = 5
 """A sheet of no more rows than this is a note, not a table."""
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
-_MIDNIGHT = r"(?<=^\d{4}-\d\d-\d\d) 00:00:00$"
+_FILLER = r"^1899-12-3[01] (?=\d\d:\d\d:[\d.]+$)|(?<=^\d{4}-\d\d-\d\d) 00:00:00$"
+"""The day that Excel gives a bare time, and the time that it gives a bare day."""
 
 
 def parse_workbook(content: bytes, reading: Reading) -> pd.DataFrame:
@@ -49,7 +51,7 @@ def _named(sheet: str, names: list[str]) -> str:
 
 
 def _rows(sheet: Any) -> list[Row]:
-    cells = sheet.to_pandas().astype("str").fillna("").replace(_MIDNIGHT, "", regex=True)
+    cells = sheet.to_pandas().astype("str").fillna("").replace(_FILLER, "", regex=True)
     rows = enumerate(cells.to_numpy().tolist(), start=1)
     return [(number, row) for number, row in rows if any(row)]
 

@@ -10,7 +10,7 @@ from foto.progress import Progress
 from foto.vectors.search import nearest
 from foto.vectors.word_vectors import unit
 
-LEXICAL_WEIGHT = 0.2
+LEXICAL_WEIGHT, FOREIGN_LEXICAL_WEIGHT = 0.2, 0.35
 CANDIDATES = 100
 """Nearest texts by meaning, among which shared words then decide."""
 NEIGHBOURS, FAST_NEIGHBOURS, FAST_AXES = 30, 20, 160
@@ -67,7 +67,7 @@ def as_graph(neighbours: np.ndarray, n_texts: int | None = None) -> sparse.csr_a
 
 
 def build_neighbours(
-    meaning: np.ndarray, counts: sparse.csr_array, fast: bool, progress: Progress
+    meaning: np.ndarray, counts: sparse.csr_array, language: str | None, fast: bool, progress: Progress
 ) -> tuple[Features, np.ndarray, np.ndarray]:
     """The features, each text's neighbours, nearest first, and the weights of the terms that helped to choose them."""
     n = len(meaning)
@@ -84,20 +84,27 @@ def build_neighbours(
     telling = ((shared - holders**2 / n) / (holders + 2)).clip(0)
     term_weights = ((1 + np.log(n / holders.clip(1))) * np.sqrt(telling)).astype(np.float32)
     words = weighted_words(counts, term_weights)
-    return Features(meaning, words), _rerank(candidates, cosines, words, words, k), term_weights
+    return Features(meaning, words), _rerank(candidates, cosines, words, words, k, language), term_weights
 
 
-def neighbours_among(fitted: Features, new: Features, k: int) -> np.ndarray:
+def neighbours_among(fitted: Features, new: Features, k: int, language: str | None) -> np.ndarray:
     """For each new text, its k nearest fitted texts."""
     # In double precision, so that the order of near ties does not depend on how many texts are asked at once.
     queries = unit(new.meaning.astype(float) - fitted.centre)
-    return _rerank(*nearest(queries, fitted.centred.astype(float), CANDIDATES), new.words, fitted.words, k)
+    return _rerank(*nearest(queries, fitted.centred.astype(float), CANDIDATES), new.words, fitted.words, k, language)
 
 
 def _rerank(
-    candidates: np.ndarray, cosines: np.ndarray, query_words: sparse.csr_array, words: sparse.csr_array, k: int
+    candidates: np.ndarray,
+    cosines: np.ndarray,
+    query_words: sparse.csr_array,
+    words: sparse.csr_array,
+    k: int,
+    language: str | None,
 ) -> np.ndarray:
+    # The multilingual encoder knows each language less well. In several at once, words would only keep them apart.
+    weight = LEXICAL_WEIGHT if language in (None, "en") or "," in str(language) else FOREIGN_LEXICAL_WEIGHT
     similarity, rows = cosines.copy(), np.arange(len(candidates))
     for column in range(candidates.shape[1] if len(rows) else 0):
-        similarity[:, column] += LEXICAL_WEIGHT * query_words.multiply(words[candidates[:, column]]).sum(axis=1)
+        similarity[:, column] += weight * query_words.multiply(words[candidates[:, column]]).sum(axis=1)
     return candidates[rows[:, None], np.argsort(-similarity, axis=1, kind="stable")[:, :k]]

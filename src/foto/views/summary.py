@@ -89,6 +89,7 @@ def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, l
     name, texts, matches = result.aspects[i].name, result.corpus.texts, np.flatnonzero(result.matches[:, i])
     nearest = np.argsort(np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)).tolist()
     kinds = [z for z in np.argsort(-result.topic_matches[:, i]).tolist() if result.topics[z].aspect == name]
+    kinds = [z for z in kinds if result.topic_sizes[z]]
     listed = [
         f"{result.topics[z].id} {result.topics[z].name} "
         f"({result.topic_matches[z, i]:,} of its {counted(result.topic_sizes[z], 'text')})"

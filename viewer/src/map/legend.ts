@@ -1,6 +1,7 @@
 import { aspectColour, byTopics, colouring } from "../colours";
 import { h, typed, type View } from "../dom";
 import { shortened } from "../format";
+import { swatch } from "../panels/parts";
 import type { State } from "../state";
 
 export function guide({ answer }: State): string {
@@ -31,16 +32,10 @@ export function legend(state: State): View {
         corpus.columns.map(({ name }, c) => h("option", { value: c }, `Colour: ${shortened(name, 30)}`)),
       ),
       byTopics(state) &&
-        h(
-          "span",
-          null,
-          ramp(aspect ? [0, 1, 2].map((kind) => aspectColour(state, kind)) : palette.slice(0, 5)),
-          aspect ? "its kinds" : "neighbouring topics differ in colour",
-        ),
+        !legend.length &&
+        h("span", null, palette.slice(0, 4).map(swatch), "neighbouring topics differ in colour"),
       scale && h("span", null, scale[0], ramp(palette), scale[1]),
-      legend.map(({ label, colour }) =>
-        h("span", { dir: "auto" }, h("i.swatch", { style: `background:${colour}` }), shortened(label, 24)),
-      ),
+      legend.map(({ label, colour }) => h("span", { dir: "auto" }, swatch(colour), shortened(label, 24))),
       glow && h("span", null, ramp([`${glow}10`, `${glow}70`]), "relevance density"),
     ),
     h(

@@ -5,12 +5,22 @@ import { type Child, h } from "../dom";
 import type { Server } from "../server";
 import type { State } from "../state";
 
-export async function startAudit(state: State, server: Server, aspect: Aspect): Promise<void> {
-  const drawn = await server.ask<{ sheet: string; rows: number[]; verdicts: (boolean | null)[] }>(state, "draw", {
-    aspect: aspect.name,
+type Verdict = boolean | null;
+
+/** Goes on past the texts that were judged before. */
+function continued(verdicts: Verdict[], texts: number[], known: Map<number, Verdict>): Verdict[] {
+  const all = [...verdicts];
+  while (known.has(texts[all.length])) all.push(known.get(texts[all.length]) ?? null);
+  return all;
+}
+
+export async function startAudit(state: State, server: Server, { name }: Aspect): Promise<void> {
+  const drawn = await server.ask<{ sheet: string; rows: number[]; known: [number, Verdict][] }>(state, "draw", {
+    aspect: name,
   });
-  if (drawn)
-    state.show({ audit: { aspect: aspect.name, sheet: drawn.sheet, texts: drawn.rows, verdicts: drawn.verdicts } });
+  if (!drawn) return;
+  const [texts, known] = [drawn.rows, new Map(drawn.known)];
+  state.show({ audit: { aspect: name, sheet: drawn.sheet, texts, known, verdicts: continued([], texts, known) } });
 }
 
 export function auditDialog(state: State): Child {
@@ -20,12 +30,13 @@ export function auditDialog(state: State): Child {
   const { texts, verdicts, aspect, sheet } = audit;
   const next = texts[verdicts.length];
   const judged = (verdicts: (boolean | null)[]) => state.show({ audit: { ...audit, verdicts } });
-  const judge = (verdict: boolean | null) => () => next !== undefined && judged([...verdicts, verdict]);
-  const back = () => judged(verdicts.slice(0, -1));
-  const close = () => {
-    state.show({ audit: null });
-    if (!audit.result) void server.ask(state, "pause", { aspect, sheet, verdicts });
+  const judge = (relevant: Verdict) => () => {
+    if (next === undefined) return;
+    server.note(state, { aspect, row: next, relevant });
+    judged(continued([...verdicts, relevant], texts, audit.known));
   };
+  const back = () => judged(verdicts.slice(0, -1));
+  const close = () => state.show({ audit: null });
   const finish = async () => {
     if (await server.change(state, "judged", { aspect, sheet, verdicts })) {
       state.show({ audit: { ...audit, result: state.answer.session?.message }, notice: null });

@@ -55,7 +55,9 @@ def answer(
     wanted = partition(base.subjects, ground.graph, owners, n_topics, settings.seed)
     wholes = np.full(len(wanted.aspects), -1)
     if earlier and len(earlier.layers) > 1:
-        wanted, wholes = with_pinned(wanted, *edited_texts(distinct, earlier), owners, base.subjects)
+        asked_before = {found.name for found in earlier.aspects}
+        newly = np.array([*(aspects[s].name not in asked_before for s in order), False])[owners]
+        wanted, wholes = with_pinned(wanted, *edited_texts(distinct, earlier), owners, newly, base.subjects)
     placed = focused_map(base.positions, base.unit, ground.neighbours, ground.pairs, wanted.topics, standing, progress)
 
     labels = nearest_topic(placed.texts, placed.topics)

@@ -78,7 +78,7 @@ def build_ground(
 ) -> Ground:
     tokens = Tokens(distinct.texts(corpus), tokenizer)
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
-    found = build_neighbours(distinct.meaning, vocabulary.count(tokens), settings.fast, progress)
+    found = build_neighbours(distinct.meaning, vocabulary.count(tokens), tokenizer.language, settings.fast, progress)
     return Ground(corpus, distinct, tokens, vocabulary, *found)
 
 

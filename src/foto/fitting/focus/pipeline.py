@@ -208,5 +208,7 @@ def _fitted_neighbours(result: Result, distinct: Distinct) -> tuple[Tokens, Feat
     words = weighted_words(result.vocabulary.count(tokens), state["term_weights"])
     features, fitted = Features(distinct.meaning, words), distinct.found_in(state["keys"])
     neighbours, new = state["neighbours"][fitted], np.flatnonzero(fitted < 0)
-    neighbours[new] = neighbours_among(fitted_features(state), features[new], neighbours.shape[1])
+    neighbours[new] = neighbours_among(
+        fitted_features(state), features[new], neighbours.shape[1], result.tokenizer.language
+    )
     return tokens, features, neighbours

@@ -139,11 +139,13 @@ def with_pinned(
     parts: np.ndarray,
     wholes: np.ndarray,
     owners: np.ndarray,
+    newly: np.ndarray,
     subjects: Subjects,
 ) -> tuple[Partition, np.ndarray]:
     """Keeps the topics that the user has edited. Also returns, for each topic, the whole that it is part of, or -1.
 
-    `wholes` is each text's edited topic, or -1, and `parts` the topic that the model had given it.
+    `wholes` is each text's edited topic, or -1, and `parts` the topic that the model had given it. `newly` marks the
+    texts of new aspects.
     """
     pinned, kind_of = wholes >= 0, {}
     for whole in np.unique(wholes[pinned]).tolist():
@@ -151,7 +153,7 @@ def with_pinned(
         if (owners[members] >= 0).mean() >= 0.5:
             kind_of[whole] = np.bincount(owners[members & (owners >= 0)]).argmax()
         else:
-            pinned &= ~members | (owners < 0)  # an aspect that takes a small part takes those texts with it
+            pinned &= ~(members & newly)  # a new aspect that takes a small part takes those texts with it
     kept = np.flatnonzero(np.bincount(wanted.topics, ~pinned) >= SURVIVAL * np.bincount(wanted.topics))
     pairs, pair_of_text = np.unique(np.column_stack([wholes, parts])[pinned], axis=0, return_inverse=True)
     topics = np.where(np.isin(wanted.topics, kept), np.searchsorted(kept, wanted.topics), -1)

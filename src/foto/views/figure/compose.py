@@ -40,7 +40,7 @@ def plot(result: Result, path: Path | None, color: str | None, aspect: str | Non
 
 def map_figure(result: Result, aspect: int | None) -> Figure:
     """One panel without any frame, for a report: the whole map, or one aspect's density."""
-    scene = Scene(result, range(len(result.aspects)) if aspect is None else [aspect])
+    scene = Scene(result, range(len(result.aspects)) if aspect is None else [aspect], numbered=False)
     figure = Figure((8, 7 if aspect is None else 4.6), dpi=100, facecolor="white")
     FigureCanvasAgg(figure)
     axes = figure.add_axes((0.002, 0.002, 0.996, 0.996))

@@ -30,8 +30,8 @@ ASPECT_STYLE = {
 class Scene:
     """A result as the panels see it: its placed texts in drawing order, and the aspects to show."""
 
-    def __init__(self, result: Result, aspects: Sequence[int]) -> None:
-        self.result = result
+    def __init__(self, result: Result, aspects: Sequence[int], numbered: bool = True) -> None:
+        self.result, self.numbered = result, numbered
         self.aspects = [s for s in aspects if np.isfinite(result.aspect_positions[s]).all()]
         self.topics = np.flatnonzero(result.topic_sizes)
         markers = np.vstack([result.topic_positions[self.topics], result.aspect_positions[self.aspects]])
@@ -98,6 +98,8 @@ def _annotate(axes: Axes, scene: Scene, topics: Sequence[int], detailed: bool) -
         wordings = [f"{number} " + ",\n".join(terms[:2]), f"{number} {terms[0]}", str(number)]
         if detailed or len(topics) <= 30:
             wordings.insert(0, f"{number} " + ", ".join(terms[:3]).replace(", ", ",\n", 1))
+        if not scene.numbered:
+            wordings = [wording.removeprefix(f"{number} ") for wording in wordings[:-1]]
         labels.append(
             Label(scene.camera.project(result.topic_positions[z]), wordings, 3.5, 40 if detailed else 24, style)
         )

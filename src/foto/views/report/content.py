@@ -11,6 +11,7 @@ import pandas as pd
 from foto import __version__
 from foto.analysis.describe import distinct_rows
 from foto.analysis.result import MODEL_NAMES, Result
+from foto.analysis.topics import Layer
 from foto.aspects.codebook import codebook
 from foto.errors import InputError
 from foto.model.paper.recipe import Recipe
@@ -138,7 +139,7 @@ def _settings(result: Result) -> dict[str, str]:
     for name, value in options.items():
         if value is not None and value is not False:
             command += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    edits = [f"{edit.action or 'edited'}: {' | '.join(t.name for t in edit.topics)}" for edit in result.layers[1:]]
+    edits = list(map(_as_command, result.layers[1:]))
     later = "Texts were placed on a finished map; a new fit lays them out anew." if result.novelty else ""
     settings = {
         "Program": f"foto {__version__}, model {MODEL_NAMES[result.model]}",
@@ -148,3 +149,14 @@ def _settings(result: Result) -> dict[str, str]:
         "Afterwards": "\n".join(filter(None, [*edits, later])),
     }
     return {name: value for name, value in settings.items() if value}
+
+
+def _as_command(edit: Layer) -> str:
+    ids, name = [str(topic) for topic in edit.replaced], edit.topics[0].name
+    if not edit.action:
+        return f"Topic {edit.topics[0].id}, “{name}”, was edited before the aspects last changed."
+    if len(edit.topics) > 1:
+        return f"foto split DIR {ids[0]} --parts {len(edit.topics)}"
+    return shlex.join(
+        ["foto", "merge", "DIR", *ids, "--name", name] if len(ids) > 1 else ["foto", "rename", "DIR", *ids, name]
+    )

@@ -17,6 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from foto.errors import InputError, describe
+from foto.views.viewer import changes
 from foto.views.viewer import session as sessions
 from foto.views.viewer.page import document
 
@@ -61,7 +62,7 @@ def application(session: sessions.Session, token: str, port: int) -> Starlette:
         except (ValueError, TypeError, RecursionError):
             return PlainTextResponse("The request is not a JSON object of valid text.", 400)
         try:
-            reply = await run_in_threadpool(session.handle, action, sessions.Request(fields))
+            reply = await run_in_threadpool(session.handle, action, changes.Request(fields))
         except sessions.StaleError:
             return PlainTextResponse(STALE, 409)
         except (InputError, OSError) as error:

@@ -1,0 +1,44 @@
+"""Builds the table from a file's rows, and accounts for every row that is not in it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from foto import limits
+from foto.errors import InputError
+from foto.table.header import HEADER_SEARCH, Row, distinct_names, extra_header_rows, filled, find_header
+from foto.table.reading import Reading
+from foto.text import counted
+
+
+def table_from_rows(rows: Sequence[Row], reading: Reading) -> pd.DataFrame:
+    # A lone "" is how one column writes a blank text; a row of separators alone is no record.
+    rows = [row for row in rows if len(row[1]) == 1 or any(map(str.strip, row[1]))]
+    if not any(filled(cells) for _, cells in rows):
+        raise InputError("it is empty.")
+    limits.check_shape(len(rows) - 1, max(len(cells) for _, cells in rows[:HEADER_SEARCH]))
+    start, has_names = find_header(rows, reading)
+    line, header = rows[start]
+    extra = extra_header_rows(rows[start : start + 3]) if has_names else 0
+    width, records, repeats = len(header), [], 0
+    for number, cells in rows[start + has_names + extra :]:
+        if len(cells) < width and not filled(cells):
+            continue
+        if len(cells) < width or (len(cells) > width and filled(cells[width:])):
+            raise InputError(
+                f"line {number} has {counted(len(cells), 'cell')}, but line {line} has {width}. "
+                + "If it is a footer, delete it. " * (number == rows[-1][0] and len(cells) < width)
+                + "A text that holds the separator or a line break must stand in quotation marks."
+            )
+        if has_names and width > 1 and cells == header:
+            repeats += 1
+        else:
+            records.append(cells if len(cells) == width else cells[:width])
+    counts = {"row": start, "further header row": extra, "repeated header": repeats}
+    if skipped := [counted(count, what) + " above it" * (what == "row") for what, count in counts.items() if count]:
+        reading.notices.append(f"The table starts on line {line}; skipped {' and '.join(skipped)}.")
+    names = distinct_names(header if has_names else [""] * width if width > 1 else [reading.expected])
+    table = pd.DataFrame(records, columns=names, dtype="str")
+    # A separator at the end of each line, or a sheet's margin, is no column.
+    unnamed = (name for name, cell in zip(names, header, strict=True) if width > 1 and not cell.strip())
+    return table.drop(columns=[name for name in unnamed if not table[name].str.strip().any()])
