@@ -97,7 +97,16 @@ def test_intervals_cover_the_truth_whatever_the_ranking_is_worth(above, slope):
     assert np.mean(covered) >= 0.9
 
 
-def test_judgements_improve_the_aspect_and_are_never_used_to_score_it(analysis, truth):
+def test_one_mark_changes_only_its_surroundings(analysis):
+    documents, keywords = analysis.documents().sort_values("relevance_refund"), ["refund", "money back"]
+    for mark in ({"unlike": documents["text"].iloc[-1]}, {"like": documents["text"].iloc[0]}):
+        matches = analysis.focus([foto.Aspect(keywords, **mark)]).aspects()["matches"][0]
+        assert matches == pytest.approx(documents["match_refund"].sum(), rel=0.2)
+
+
+def test_judgements_improve_the_aspect_and_are_never_used_to_score_it(analysis):
+    documents = analysis.documents()
+    truth = documents["match_refund"] | documents["topic"].eq(analysis.search("charged twice", 1)["topic"].iloc[0])
     sheet = filled(analysis.audit_sheet("refund", 50), truth)
     taught, unseen = analysis.learn("refund", sheet), ~truth.index.isin(sheet["row"])
     before, after = (f1_score(truth[unseen], a.documents()["match_refund"][unseen]) for a in (analysis, taught))

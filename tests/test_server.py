@@ -100,9 +100,9 @@ def test_topics_are_renamed_merged_split_and_undone(visit, server, folder, analy
     rename(page, topics["name"][0], "<b>Mine</b>")
     expect(page.get_by_role("heading", level=2)).to_have_text("<b>Mine</b>")
     page.get_by_label("Merge with").select_option(label=topics["name"][1])
-    do(page, page.get_by_role("button", name="Merge"), "Merged")
+    do(page, page.get_by_role("button", name="Merge", exact=True), "Merged")
     assert selected(page) == topics["size"][:2].sum()
-    do(page, page.get_by_role("button", name="Split"), "Split topic")
+    do(page, page.get_by_role("button", name="Split", exact=True), "Split topic")
     expect(page.get_by_role("banner")).to_contain_text(f"{len(topics)} topics")
     do(page, page.get_by_role("button", name="Undo"), "Undone")
     assert saved(page, folder).topics()["name"].tolist() == ["<b>Mine</b>", *topics["name"][2:]]

@@ -1,7 +1,7 @@
 """Corrects an aspect's relevance by the user's judgements of single texts.
 
 A Gaussian process on the logit, whose prior mean is the model's own. It can move the cut-off, change the trust in the
-ranking and in the keywords, and raise or lower the texts around each judged one.
+ranking and in the keywords, and raise or lower the region and the texts around each judged one.
 """
 
 import numpy as np
@@ -10,12 +10,15 @@ from scipy.special import expit
 
 CONFIDENCE = 0.8
 """The prior logit, as a multiple of relevance's."""
-SHIFT, SLOPE, KEYWORD, NEARBY = 1.5, 0.4, 2.0, 6.0
-"""The prior standard deviation of each of those four corrections."""
-REACH = 0.6
+SHIFT, SLOPE, KEYWORD, REGION, NEARBY = 1.5, 0.4, 2.0, 6.0, 2.5
+"""The prior standard deviation of each correction."""
+REGION_REACH, NEARBY_REACH = 0.6, 0.2
 """The fall in cosine over which a judgement's weight falls to 1/e."""
 LEAN = 0.8
-"""F1 is best with the cut-off a little below even odds. It is applied as far as there are judgements to trust."""
+"""F1 is best with the cut-off a little below even odds."""
+HALF_TRUST = 15
+"""With this many judgements, all but the nearby correction have half their strength. One mark, which may be a slip,
+changes only the texts around it."""
 MOST_JUDGEMENTS, NEWTON_STEPS, BLOCK = 2000, 25, 8192
 
 
@@ -28,10 +31,13 @@ def correction(
     # With its neighbours mixed in, a text stands for its subject more than for its wording.
     smooth = graph @ (vectors + graph @ vectors) + 0.5 * vectors
     smooth /= np.linalg.norm(smooth, axis=1, keepdims=True).clip(1e-9)
+    trust = len(rows) / (len(rows) + HALF_TRUST)
     traits = np.column_stack([np.full(len(logits), SHIFT), SLOPE * logits, KEYWORD * hits])
 
     def covariance(texts: np.ndarray) -> np.ndarray:
-        return traits[texts] @ traits[rows].T + NEARBY**2 * np.exp((smooth[texts] @ smooth[rows].T - 1) / REACH)
+        apart = 1 - smooth[texts] @ smooth[rows].T
+        broad = traits[texts] @ traits[rows].T + REGION**2 * np.exp(-apart / REGION_REACH)
+        return trust**2 * broad + NEARBY**2 * np.exp(-apart / NEARBY_REACH)
 
     # Laplace's method: Newton's steps to the mode, where the correction is covariance @ pull.
     among, truth, pull = covariance(rows), judged[rows] > 0, np.zeros(len(rows))
@@ -41,4 +47,4 @@ def correction(
         pull += 0.7 * np.linalg.solve(np.eye(len(rows)) + curvature[:, None] * among, truth - chance - pull)
     blocks = np.array_split(np.arange(len(logits)), 1 + len(logits) // BLOCK)
     learned = np.concatenate([covariance(block) @ pull for block in blocks])
-    return (learned + LEAN * len(rows) / (len(rows) + 10)) / CONFIDENCE
+    return (learned + LEAN * trust) / CONFIDENCE
