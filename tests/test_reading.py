@@ -223,6 +223,11 @@ def test_no_record_is_taken_for_a_header_nor_a_header_for_a_record(save, name, c
     assert read_corpus(save(name, content), Reading()).texts == LATE
 
 
+def test_a_quoted_text_may_look_like_records_in_a_file_that_quotes_properly(save):
+    table = pd.DataFrame({"text": [*LATE, "I paid 1,000\nand got nothing"], "channel": "web"})
+    assert foto.read_table(save("t.csv", as_csv(table))).equals(table)
+
+
 def test_a_sheet_is_chosen_by_name_or_number(save):
     book = save("book.xlsx", workbook(March=[["text", "n"], ["a", 7]], April=[["text", "n"], ["b", 2.5]]))
     assert [foto.read_table(book, sheet=sheet).to_numpy().tolist() for sheet in ("march", 2)] == [

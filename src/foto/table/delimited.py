@@ -87,8 +87,15 @@ def _rows(content: str, separator: str) -> list[Row]:
         raise InputError(
             f"a quotation mark in the record that starts on line {line} is not closed or not doubled."
         ) from error
-    _check_folds(spanning, _usual_width(rows[:HEADER_SEARCH])[0], separator)
+    if spanning and not _quotes_properly(rows, separator):
+        _check_folds(spanning, _usual_width(rows[:HEADER_SEARCH])[0], separator)
     return rows
+
+
+def _quotes_properly(rows: list[Row], separator: str) -> bool:
+    """A program that has quoted the separator in several texts leaves no stray quotation marks."""
+    protected = (cell for _, cells in rows for cell in cells if separator in cell and not _LINE_END.search(cell))
+    return len(list(islice(protected, 3))) == 3
 
 
 def _check_folds(spanning: list[Row], width: int, separator: str) -> None:
