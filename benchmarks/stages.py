@@ -13,6 +13,7 @@ from markdown_table import markdown
 from scipy import sparse
 
 from foto import devices
+from foto.geometry import unit
 from foto.model.focus import layout
 from foto.progress import silent
 from foto.vectors import search
@@ -20,7 +21,6 @@ from foto.vectors.neighbours import CANDIDATES, NEIGHBOURS, as_graph
 from foto.vectors.sentences.bert import load_bert
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER
-from foto.vectors.word_vectors import unit
 from foto.words.split import readable
 
 LINK_BYTES = 2 * 8 + 4 + 4 * 4 + 4 * 2 * 8

@@ -20,6 +20,7 @@ TASKS = {
         ["foto", "fit", "out/support.csv", *ASPECTS, "--out", "out/support"],
         ["foto", "plot", "out/support", "--out", "out/support.html", "--columns", "date,channel"],
     ],
+    "install": [["foto", "--version"]],
     "test": [["pytest"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     "lock": [

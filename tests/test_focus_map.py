@@ -149,6 +149,10 @@ def test_placed_texts_can_be_focused_searched_and_joined_by_more(fitted, append)
     assert_same_answers(placed.place(TEXTS[:9]).documents(), fitted.analysis_.documents()[:9], map_width(fitted))
 
 
+def test_new_texts_alone_do_not_carry_the_fitted_ones(fitted):
+    assert not [key for key in fitted.analysis_.place(["a refund"])._result.state if key.startswith("tokens.")]
+
+
 def test_own_vectors_steer_the_map_and_are_not_written_to():
     rng = np.random.default_rng(0)
     groups = np.arange(300) // 100

@@ -75,6 +75,7 @@ def test_accents_match_in_either_form_and_are_shown_intact(encoder, language, wo
     assert model.analysis_.documents()["text"].tolist() == texts
 
 
+@pytest.mark.parametrize("make_model", ["FocusMap", "FoTo"], indirect=True)
 def test_debris_describes_no_topic_unless_it_is_asked_for(make_model):
     debris = (
         ' https://shop.example/track?id=1 bit.ly/abc @helpdesk #mondayblues 😡 <br/>&amp;quot; &lt;a href="x"&gt; #39;s'

@@ -10,11 +10,11 @@ from sklearn.metrics import adjusted_rand_score
 
 import foto
 from foto import devices
+from foto.geometry import unit
 from foto.model.focus import objective
 from foto.model.focus.repulsion import repulsion_gradient
 from foto.model.paper.ranking import log_order_probability
 from foto.vectors import search
-from foto.vectors.word_vectors import unit
 
 
 def loss(points, links, focus):

@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 from corpora import THEMES, themed_texts
 
 import foto
 
 
+@pytest.mark.parametrize("make_model", ["FocusMap", "FoTo"], indirect=True)
 def test_a_theme_that_the_fit_never_saw_comes_back_and_an_ordinary_batch_raises_none(make_model, run, tmp_path):
     texts, themes = themed_texts(375)
     fitted = make_model(["refund"], n_topics=5).fit(np.array(texts)[themes < 4]).analysis_

@@ -203,7 +203,11 @@ def test_a_topic_has_one_id_everywhere(make_model, texts):
         assert set(row["examples"]) <= set(documents["text"][documents["topic"] == topic])
 
 
-@pytest.mark.parametrize("n_topics", [1, 2, 4])
+@pytest.mark.parametrize(
+    ("make_model", "n_topics"),
+    [("FocusMap", 1), ("FocusMap", 2), ("FocusMap", 4), ("FoTo", 1), ("WTM", 2), ("PLSV", 4)],
+    indirect=["make_model"],
+)
 def test_few_topics_render(make_model, texts, n_topics):
     analysis = make_model(["refund"], n_topics=n_topics).fit(texts).analysis_
     assert len(analysis.topics()) == n_topics

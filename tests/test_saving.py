@@ -43,9 +43,11 @@ def test_an_analysis_of_format_1_opens_whole(name):
         expected = pd.read_parquet(Path(__file__).with_name("saved") / name / f"{table}.parquet")
         got = getattr(analysis, table)()[expected.columns]
         assert json.loads(got.to_json()) == json.loads(expected.to_json())
+    assert (analysis.audits()["money"]["judged"], len(analysis.undo().topics())) == (20, 5)
     documents = analysis.documents()
     vectors = {"vectors": np.eye(6)[[0]]} if name == "focus" else {}
     assert analysis.place(documents["text"][:1], **vectors).documents()["topic"][0] == documents["topic"][0]
+    assert name != "focus" or analysis.focus(["parcel"]).aspects()["matches"][0] > 0
 
 
 def test_replacing_an_analysis_keeps_the_users_files_and_no_old_data(analysis, saved):

@@ -9,7 +9,7 @@ from threading import Thread
 
 import httpx
 import pytest
-from browsing import aspect, labels, quotes, selected, topic
+from browsing import aspect, download, downloaded_rows, labels, lasso, quotes, selected, topic
 from playwright.sync_api import expect
 
 import foto
@@ -75,6 +75,17 @@ def test_a_new_aspect_refocuses_and_can_be_struck_cut_and_saved(visit, server, f
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("Two aspects are named 'refund'")
     assert {url.split("/")[2] for url in page.requested} == {server.address.split("/")[2]}
+
+
+def test_it_is_the_pages_viewer_with_every_column(visit, server, analysis):
+    page, documents = visit(server.address), analysis.documents()
+    page.get_by_role("searchbox").fill("ORDER")
+    page.get_by_text("channel", exact=True).click()
+    page.get_by_role("checkbox", name="chat").check()
+    lasso(page, [(0.005, 0.005), (0.9, 0.005), (0.995, 0.3), (0.995, 0.995), (0.005, 0.995)])
+    wanted = documents["text"].str.contains("order", case=False) & (documents["channel"] == "chat")
+    assert [row["id"] for row in downloaded_rows(page)] == documents["id"][wanted].tolist()
+    assert download(page, "as PNG").startswith(b"\x89PNG")
 
 
 def test_marks_improve_the_ranking(visit, server, folder, analysis):

@@ -20,6 +20,8 @@ SHORT = 8
 """A text with more terms than this counts for less in each."""
 COMPANY_WEIGHT = 1.0
 """How much a term's company counts beside its weight, in the order of a group's words."""
+LONE_CHARACTER = 0.1
+"""The weight of a one-character term in Chinese, where that is mostly a piece of a name or of a new word."""
 _PLAIN_ANSWER = re.compile(r"(?!.*\w[.:]\S)\w[\w\s'’/.,!?-]*")
 
 
@@ -34,6 +36,8 @@ class Groups:
         self.weights = np.sqrt(copies * np.minimum(1, SHORT / np.diff(self.holds.indptr).clip(1)))
         self.totals = self.weights @ self.holds + 1e-3
         self.background = self.totals / self.totals.sum()
+        chinese = "zh" in str(tokens.tokenizer.language).split(",")
+        self._clarity = np.array([LONE_CHARACTER if chinese and len(label) == 1 else 1 for label in vocabulary.labels])
 
     def uses(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each term, how many of the members hold it, and their summed weight."""
@@ -55,6 +59,7 @@ class Groups:
         weights = (
             distinctiveness(self._smoothed(totals), self.background) * (totals / (self.totals + RARE)) ** OWNERSHIP
         )
+        weights *= self._clarity
         weights *= 1 - 0.9 / holders.clip(1)  # one text alone is next to no evidence
         candidates = np.array(
             top_terms(np.where(held, weights.clip(1e-9), self.background - 1), self.vocabulary, 40), int
@@ -78,11 +83,8 @@ class Groups:
     def name_parts(self, members: np.ndarray) -> Iterator[str]:
         """Candidates for a name, best first: each telling term as the phrase that it usually stands in."""
         holders, totals = self.uses(members)
-        terms = [
-            i
-            for i in top_terms(distinctiveness(self._smoothed(totals), self.background), self.vocabulary)
-            if holders[i]
-        ]
+        weights = distinctiveness(self._smoothed(totals), self.background) * self._clarity
+        terms = [i for i in top_terms(weights, self.vocabulary) if holders[i]]
         if not terms:
             yield from self._commonest_texts(members) or ["(no words)" if members.any() else "empty"]
         elif np.average(np.diff(self.holds.indptr)[members] == 0, weights=self.copies[members]) > 0.4:

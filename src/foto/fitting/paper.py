@@ -19,6 +19,7 @@ from foto.aspects.keywords import first_keyword, missing_keywords
 from foto.aspects.ranking import supplied_rankings
 from foto.errors import InputError
 from foto.fitting.settings import Settings, first_copies, restore
+from foto.geometry import unit
 from foto.model.mixture import nearest_topic
 from foto.model.paper import encoder
 from foto.model.paper.batches import TrainingData
@@ -26,7 +27,7 @@ from foto.model.paper.recipe import Recipe
 from foto.progress import Progress
 from foto.table.corpus import Corpus
 from foto.vectors.neighbours import weighted_words
-from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram, unit
+from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, build_vocabulary
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from foto.geometry import unit
 from foto.progress import Progress
 from foto.vectors.search import nearest
-from foto.vectors.word_vectors import unit
 
 LEXICAL_WEIGHT, FOREIGN_LEXICAL_WEIGHT = 0.2, 0.35
 CANDIDATES = 100

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from foto.errors import InputError
+from foto.geometry import unit
 from foto.progress import Progress
 from foto.words.tokens import Term, Tokens
 from foto.words.vocabulary import Vocabulary
@@ -26,10 +27,6 @@ class TermVectors(NamedTuple):
     """Terms by dimensions, of unit length."""
     borrowed: np.ndarray
     """The terms that had no vector and got the mean of their contexts."""
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def train_skip_gram(tokens: Tokens, vocabulary: Vocabulary, seed: int, progress: Progress) -> Vectors:

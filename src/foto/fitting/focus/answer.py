@@ -15,7 +15,7 @@ from foto.fitting.focus.ground import BaseMap, Ground, to_state
 from foto.fitting.focus.scoring import by_row, learn_scorers, scorer_to_state
 from foto.fitting.focus.topics import carried_edits, describe_topics, edited_texts
 from foto.fitting.settings import Settings, restore
-from foto.model.focus.layout import focused_map
+from foto.model.focus.focusing import focused_map
 from foto.model.focus.partition import partition, with_pinned
 from foto.model.mixture import nearest_topic
 from foto.progress import Progress
@@ -35,11 +35,8 @@ def answer(
     progress: Progress,
 ) -> Result:
     """`saved` is the result's settings; `earlier` is the result whose topics keep their ids and names."""
-    settings, distinct, notices = (
-        restore(Settings, saved),
-        ground.distinct,
-        list(() if earlier else ground.corpus.notices),
-    )
+    settings, distinct = restore(Settings, saved), ground.distinct
+    notices = [] if earlier else list(ground.corpus.notices)
     learned = learn_scorers(ground, aspects, encoder, saved["related_cosine"], earlier)
     shape = len(aspects), len(ground.texts)
     relevance = np.array([scorer.of_fitted(verdicts) for scorer, verdicts in learned]).reshape(shape)

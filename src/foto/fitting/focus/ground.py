@@ -14,7 +14,8 @@ from foto.fitting.focus.meaning import Distinct
 from foto.fitting.settings import Settings
 from foto.model.focus import layout
 from foto.model.focus.communities import Tree, merge_tree
-from foto.model.focus.partition import Subjects, broad_themes, map_cells, partition, spread_within
+from foto.model.focus.partition import partition
+from foto.model.focus.subjects import Subjects, broad_themes, map_cells, spread_within
 from foto.progress import Progress
 from foto.table.corpus import Corpus
 from foto.vectors.neighbours import Features, as_graph, build_neighbours

@@ -10,11 +10,11 @@ import numpy as np
 
 from foto.errors import InputError
 from foto.fitting.settings import first_copies
+from foto.geometry import unit
 from foto.progress import Progress
 from foto.table.corpus import Corpus
 from foto.vectors.sentences.encoder import PRECISION, Encoder
 from foto.vectors.sentences.static import StaticEncoder
-from foto.vectors.word_vectors import unit
 from foto.words.split import readable
 
 KEY_BYTES = 16

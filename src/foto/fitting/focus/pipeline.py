@@ -13,31 +13,25 @@ from foto.aspects.evidence import verdicts
 from foto.errors import InputError
 from foto.fitting.focus.answer import answer
 from foto.fitting.focus.ground import (
-    BaseMap,
-    Ground,
     build_ground,
-    divided,
     fitted_features,
     lay_out,
-    saved_base,
-    saved_ground,
 )
-from foto.fitting.focus.meaning import Distinct, checked_vectors, distinct_texts, encoded_phrases, saved_encoder
+from foto.fitting.focus.meaning import checked_vectors, distinct_texts, encoded_phrases
+from foto.fitting.focus.reopened import base_of, encoder_of, fitted_neighbours, ground_of, own_texts
 from foto.fitting.focus.scoring import by_row, learn_scorers, scorer_from_state
 from foto.fitting.focus.topics import typical_rows
-from foto.fitting.settings import FEWEST_TEXTS, Settings, restore
-from foto.model.focus.communities import renumbered
+from foto.fitting.settings import Settings, restore
+from foto.geometry import unit
 from foto.model.focus.placement import place_among
 from foto.progress import Progress, silent
 from foto.table.corpus import Corpus
-from foto.vectors.neighbours import Features, as_graph, neighbour_weights, neighbours_among, weighted_words
+from foto.vectors.neighbours import as_graph, neighbour_weights
 from foto.vectors.sentences.calibration import related_cosine
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from foto.vectors.sentences.static import StaticEncoder
-from foto.vectors.word_vectors import unit
 from foto.words.detection import detect_language
-from foto.words.tokens import Tokens
 
 
 def fit(
@@ -78,37 +72,21 @@ def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Pro
     if ranking is not None:
         raise InputError("FocusMap takes no ranking. Give it example texts, or use FoTo.")
     restore(Settings, result.settings).check_size(int(result.placed.sum()), len(result.corpus))
-    ground = _ground(result, progress)
-    return answer(ground, _base(result, ground), aspects, _encoder(result), result.settings, result, progress)
-
-
-def prepare(result: Result) -> None:
-    """Does now what the first question would wait for."""
-    if encoder := _encoder(result):
-        encoder.prepare()
-    if result.placed.sum() >= FEWEST_TEXTS:
-        ground = _ground(result, silent)
-        subjects = _base(result, ground).subjects
-        _ = (
-            ground.groups,
-            ground.pairs,
-            ground.features.precision,
-            ground.tokens.is_content,
-            subjects.refined(subjects.natural),
-        )
+    ground = ground_of(result, progress)
+    return answer(ground, base_of(result, ground), aspects, encoder_of(result), result.settings, result, progress)
 
 
 def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress) -> Result:
     """A fitted text gets what it got in the fit. Any other is placed and scored from its fitted neighbours."""
     state = result.state
-    source = _encoder(result) if vectors is None else checked_vectors(vectors, new)
+    source = encoder_of(result) if vectors is None else checked_vectors(vectors, new)
     if source is None or (vectors is None and result.settings["own_vectors"]):
         raise InputError("This analysis was made from your own vectors, so new texts need theirs too (--vectors).")
     corpus, distinct = new, distinct_texts(new, source, state["vectors"].shape[1], progress)
     if append:
-        corpus, distinct = result.corpus.followed_by(new), _own_texts(result).followed_by(distinct)
+        corpus, distinct = result.corpus.followed_by(new), own_texts(result).followed_by(distinct)
     moved = replace(result, corpus=corpus)
-    tokens, features, neighbours = _fitted_neighbours(moved, distinct)
+    tokens, features, neighbours = fitted_neighbours(moved, distinct)
     fitted = distinct.found_in(state["keys"])
     positions = place_among(state["positions"], neighbours, neighbour_weights(neighbours.shape[1]), 1.0)
     positions[fitted >= 0] = state["positions"][fitted[fitted >= 0]]
@@ -130,7 +108,8 @@ def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Pro
         moved,
         layers=layers,
         positions=by_text,
-        state={**state, **own},
+        # The fitted texts' tokens would spell those texts out, in an analysis that may be passed on without them.
+        state={key: array for key, array in state.items() if not key.startswith("tokens.")} | own,
         memo=Memo(encoder=source) if vectors is None else Memo(),
         **by_row(distinct, aspects, relevance, decided),
     )
@@ -138,7 +117,7 @@ def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Pro
 
 def known_and_new(earlier: Result, placed: Result, first_row: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Unit vectors of the fitted and of the new texts, and for each row from `first_row` on its new text, or -1."""
-    fitted, distinct = fitted_features(placed.state), _own_texts(placed)
+    fitted, distinct = fitted_features(placed.state), own_texts(placed)
     new = np.intersect1d(distinct.of_row[first_row:], np.flatnonzero(distinct.found_in(placed.state["keys"]) < 0))
     index = np.full(len(distinct.keys), -1)
     index[new] = np.arange(len(new))
@@ -147,68 +126,9 @@ def known_and_new(earlier: Result, placed: Result, first_row: int) -> tuple[np.n
 
 def search(result: Result, query: Aspect) -> tuple[np.ndarray, np.ndarray]:
     """Each row's score, and whether it matches. Among equally relevant texts, the closest wording comes first."""
-    encoder, ground = _encoder(result), _ground(result, silent)
+    encoder, ground = encoder_of(result), ground_of(result, silent)
     ((scorer, decided),) = learn_scorers(ground, [query], encoder, result.settings["related_cosine"])
     relevance = scorer.of_fitted(decided)
     cosines = [ground.features.meaning @ vector for vector in encoded_phrases(encoder, query.keywords).values()]
     scores = (relevance + decided.accepted + np.max([0 * relevance, *cosines], axis=0)) / 3
     return ground.distinct.spread(scores, 0), ground.distinct.spread(relevance >= query.cutoff, False)
-
-
-def _own_texts(result: Result) -> Distinct:
-    """The distinct texts of the result's corpus, which after `place` are not the fitted ones."""
-    state = result.state
-    if "placed.rows" not in state:
-        return Distinct(state["rows"], state["keys"], state["vectors"])
-    distinct = Distinct(state["placed.rows"], state["placed.keys"], state["placed.vectors"])
-    fitted = distinct.found_in(state["keys"])
-    vectors = state["vectors"][fitted]
-    vectors[fitted < 0] = state["placed.vectors"]
-    return replace(distinct, vectors=vectors)
-
-
-def _encoder(result: Result) -> Encoder | None:
-    if "encoder" not in result.memo:
-        result.memo["encoder"] = saved_encoder(result.settings)
-    return result.memo["encoder"]
-
-
-def _ground(result: Result, progress: Progress) -> Ground:
-    if "ground" not in result.memo:
-        distinct, settings = _own_texts(result), restore(Settings, result.settings)
-        if not len(distinct.keys):
-            raise InputError("No usable text: all rows of this analysis are blank.")
-        result.memo["ground"] = (
-            build_ground(result.corpus, distinct, result.tokenizer, settings, progress)
-            if "placed.rows" in result.state
-            else saved_ground(result, distinct)
-        )
-    return result.memo["ground"]
-
-
-def _base(result: Result, ground: Ground) -> BaseMap:
-    state = result.state
-    if "base" not in result.memo and "placed.rows" in state:
-        # Placed texts join the map where they were placed, in the cell of their nearest fitted text.
-        fitted, neighbours = ground.distinct.found_in(state["keys"]), _fitted_neighbours(result, ground.distinct)[2]
-        known, length = state["base.positions"], state["base.unit"].item()
-        positions = place_among(known, neighbours, neighbour_weights(neighbours.shape[1]), length)
-        cells = renumbered(state["base.cells"][np.where(fitted >= 0, fitted, neighbours[:, 0])])
-        result.memo["base"] = replace(
-            divided(ground, np.where(fitted[:, None] >= 0, known[fitted], positions), cells), unit=length
-        )
-    elif "base" not in result.memo:
-        result.memo["base"] = saved_base(ground, state)
-    return result.memo["base"]
-
-
-def _fitted_neighbours(result: Result, distinct: Distinct) -> tuple[Tokens, Features, np.ndarray]:
-    """The texts' tokens, their features, and their neighbours among the fitted texts."""
-    state, tokens = result.state, Tokens(distinct.texts(result.corpus), result.tokenizer)
-    words = weighted_words(result.vocabulary.count(tokens), state["term_weights"])
-    features, fitted = Features(distinct.meaning, words), distinct.found_in(state["keys"])
-    neighbours, new = state["neighbours"][fitted], np.flatnonzero(fitted < 0)
-    neighbours[new] = neighbours_among(
-        fitted_features(state), features[new], neighbours.shape[1], result.tokenizer.language
-    )
-    return tokens, features, neighbours

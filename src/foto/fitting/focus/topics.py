@@ -11,10 +11,10 @@ from foto.analysis.result import Result
 from foto.analysis.topics import Layer, Topic, ids_by_layer, next_id
 from foto.fitting.focus.ground import BaseMap, Ground
 from foto.fitting.focus.meaning import Distinct
+from foto.geometry import unit
 from foto.model.focus.communities import membership
 from foto.model.mixture import nearest_topic
 from foto.table.corpus import Corpus
-from foto.vectors.word_vectors import unit
 
 SAME_TOPIC, SAME_WORDS = 0.75, 0.95
 """A topic is an earlier one, and keeps its words too, if each holds these shares of the other's texts."""

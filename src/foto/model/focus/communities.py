@@ -27,10 +27,6 @@ def group_means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return members.T @ values / members.sum(axis=0)[:, None]
 
 
-def directions(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-
-
 def renumbered(labels: np.ndarray) -> np.ndarray:
     return np.unique(labels, return_inverse=True)[1]
 

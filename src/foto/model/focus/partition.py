@@ -1,20 +1,18 @@
 """Divides the texts into topics: finer kinds within each aspect, and the map's own subjects elsewhere."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from foto.model.focus.communities import Tree, directions, group_means, membership, refined, renumbered
+from foto.geometry import unit
+from foto.model.focus.communities import group_means, membership, refined, renumbered
 from foto.model.focus.kmeans import kmeans
+from foto.model.focus.subjects import Subjects
 from foto.model.mixture import nearest_topic
 
-MOST_CELLS, CELL_TEXTS = 300, 8
-MOST_KINDS, MOST_THEMES = 7, 8
+MOST_KINDS = 7
 DETAIL, KIND_SMOOTHING = 10, 4
-REPEAT_COSINE = 0.7
 SURVIVAL = 0.35
 """A subject stays a topic while this share of its texts matches no aspect."""
 
@@ -24,65 +22,6 @@ class Partition(NamedTuple):
     """For each text."""
     aspects: np.ndarray
     """For each topic, the aspect that it is a kind of; -1 for none."""
-
-
-def map_cells(base: np.ndarray, n_topics: int | None, rng: np.random.Generator) -> np.ndarray:
-    """Small patches of the map. Topics are unions of them, and so lie in one piece."""
-    count = max(min(MOST_CELLS, len(base) // CELL_TEXTS), int(1.5 * (n_topics or 0)) + 4)
-    return np.arange(len(base)) if count >= len(base) else renumbered(kmeans(base, count, rng)[1])
-
-
-def spread_within(base: np.ndarray, groups: np.ndarray) -> float:
-    """The typical distance, along one axis, of a text from the centre of its group."""
-    return max(float(np.sqrt(((base - group_means(base, groups)[groups]) ** 2).mean())), 0.05)
-
-
-def broad_themes(vectors: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-    """Each text's theme: a cluster of whole subjects."""
-    sizes, centres = np.bincount(subjects), directions(group_means(vectors, subjects))
-    # A subject is blurred with its neighbours, or each small, sharp one would become a theme of its own.
-    centres = directions(centres + np.maximum(centres @ centres.T, 0) * (sizes / sizes.mean()) @ centres)
-    count = min(round(1.5 * len(sizes) ** 0.5), MOST_THEMES, len(sizes))
-    repeats = np.ceil(300 * sizes / sizes.sum()).astype(int)
-    clusters = kmeans(np.repeat(centres, repeats, axis=0), count, np.random.default_rng(0), starts=10)[1]
-    return renumbered(clusters[np.cumsum(repeats) - 1])[subjects]
-
-
-@dataclass(frozen=True)
-class Subjects:
-    """The map's own groups, at any level of the tree. No question changes them."""
-
-    both_ways: sparse.csr_array
-    """The neighbour graph plus its transpose."""
-    vectors: np.ndarray
-    words: sparse.csr_array
-    base: np.ndarray
-    cells: np.ndarray
-    tree: Tree
-    _refined: dict[int, np.ndarray] = field(default_factory=dict)
-
-    def refined(self, level: int) -> np.ndarray:
-        if level not in self._refined:
-            self._refined[level] = refined(self.both_ways, self.tree.cut(level)[self.cells], self._likeness)
-        return self._refined[level]
-
-    @cached_property
-    def natural(self) -> int:
-        """The natural number of subjects, less those that only repeat another."""
-        for level in range(self.tree.natural, 1, -1):
-            centres = directions(group_means(self.vectors, self.tree.cut(level)[self.cells]))
-            merged = np.zeros(level, int)
-            merged[self.tree.cut(level)] = self.tree.cut(level - 1)
-            first, second = centres[merged == np.bincount(merged).argmax()]
-            if first @ second < REPEAT_COSINE:
-                return level
-        return 1
-
-    def _likeness(self, members: sparse.csr_array) -> np.ndarray:
-        """Texts by groups: the cosine to the group's mean, plus the group's share in the uses of the text's words."""
-        uses = (self.words.T @ members).toarray()
-        shares = uses / (uses.sum(axis=1, keepdims=True) + 1e-6)
-        return self.vectors @ directions(members.T @ self.vectors).T + (self.words * self.words) @ shares
 
 
 def partition(
@@ -198,8 +137,8 @@ def _split(subjects: Subjects, graph: sparse.csr_array, rows: np.ndarray, count:
         return np.zeros(len(rows), int)
     # Without what they all share, or the short texts that say little else would make a kind of their own.
     smooth, links = subjects.vectors[rows] + graph[rows] @ subjects.vectors, subjects.both_ways[rows][:, rows]
-    smooth, degrees = directions(smooth - smooth.mean(axis=0)), links.sum(axis=1)[:, None] + 0.05
+    smooth, degrees = unit(smooth - smooth.mean(axis=0)), links.sum(axis=1)[:, None] + 0.05
     for _ in range(KIND_SMOOTHING):
         smooth = (links @ smooth + 0.05 * smooth) / degrees
-    labels = kmeans(directions(smooth - smooth.mean(axis=0)), count, np.random.default_rng(seed), starts=5)[1]
+    labels = kmeans(unit(smooth - smooth.mean(axis=0)), count, np.random.default_rng(seed), starts=5)[1]
     return refined(links, renumbered(labels))

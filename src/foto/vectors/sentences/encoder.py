@@ -13,12 +13,12 @@ import numpy as np
 from foto import devices
 from foto.errors import InputError
 from foto.files import fingerprint
+from foto.geometry import unit
 from foto.progress import Progress, silent
 from foto.vectors.sentences.bert import load_bert
 from foto.vectors.sentences.cache import VectorCache
 from foto.vectors.sentences.files import encoder_folder, weights_in
 from foto.vectors.sentences.runtime import Network, bert_network, onnx_network
-from foto.vectors.word_vectors import unit
 
 WINDOW = 256
 CHUNK = 50_000

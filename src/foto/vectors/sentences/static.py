@@ -9,9 +9,9 @@ from safetensors import SafetensorError, safe_open
 from scipy import sparse
 
 from foto.errors import InputError
+from foto.geometry import unit
 from foto.progress import Progress, silent
 from foto.vectors.sentences.encoder import PRECISION, Encoder
-from foto.vectors.word_vectors import unit
 
 CHUNK = 20_000
 

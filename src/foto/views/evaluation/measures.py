@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import auc, precision_recall_curve
 from sklearn.neighbors import NearestNeighbors
 
-from foto.vectors.word_vectors import unit
+from foto.geometry import unit
 from foto.words.tokens import Term, Tokens
 
 TRUE_TEXTS = 100

@@ -45,7 +45,7 @@ class Session:
     def warm_up(self) -> None:
         """Loads what the first new aspect would wait for."""
         if self.result.model == "focus":
-            from foto.fitting.focus.pipeline import prepare
+            from foto.fitting.focus.reopened import prepare
 
             with self._lock:
                 prepare(self.result)
