@@ -130,10 +130,11 @@ def main() -> None:
     options = parser.parse_args()
     python = peers_python(options.environment)
     with TemporaryDirectory() as scratch:
-        # Downloads the encoder and lets UMAP compile, so that no timed run waits for either.
+        # Downloads the encoder, lets UMAP compile and shows a broken peer, all before anything is timed.
         timed(foto_command("example", "--out", example := Path(scratch, "example.csv")))
         timed(foto_command("fit", example, "--fast", "-q", "--out", Path(scratch, "example")))
-        timed([python, HERE / "peer_runs.py", "BERTopic", example, '[["refund"]]', 9, Path(scratch, "example.json")])
+        for peer in PEERS:
+            timed([python, HERE / "peer_runs.py", peer, example, '[["refund"]]', 9, Path(scratch, "example.json")])
         for name in options.corpora:
             compare(name, options.data, python, options.limit, Path(scratch))
     print(f"foto --help: {min(timed(foto_command('--help')).seconds for _ in range(3)):.2f} s.")
