@@ -130,11 +130,10 @@ def main() -> None:
     options = parser.parse_args()
     python = peers_python(options.environment)
     with TemporaryDirectory() as scratch:
-        # Downloads the encoder, lets UMAP compile and shows a broken peer, all before anything is timed.
+        # Downloads the encoder and lets UMAP compile, so that no timed run waits for either.
         timed(foto_command("example", "--out", example := Path(scratch, "example.csv")))
         timed(foto_command("fit", example, "--fast", "-q", "--out", Path(scratch, "example")))
-        for peer in PEERS:
-            timed([python, HERE / "peer_runs.py", peer, example, '[["refund"]]', 9, Path(scratch, "example.json")])
+        timed([python, HERE / "peer_runs.py", "BERTopic", example, '[["refund"]]', 9, Path(scratch, "example.json")])
         for name in options.corpora:
             compare(name, options.data, python, options.limit, Path(scratch))
     print(f"foto --help: {min(timed(foto_command('--help')).seconds for _ in range(3)):.2f} s.")
