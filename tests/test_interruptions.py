@@ -1,7 +1,6 @@
 """Real kills, a full disk and two writers: the old analysis or the new one, whole."""
 
 import os
-import resource
 import shutil
 import signal
 import sqlite3
@@ -15,6 +14,11 @@ import pytest
 
 import foto
 
+WITH_LITTLE_ROOM = """
+import resource, foto.cli
+resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
+foto.cli.main()
+"""
 SAVE_FOREVER = """
 import os, sys, foto
 folder, name = sys.argv[1:]
@@ -67,9 +71,8 @@ def test_a_disk_that_takes_no_more_changes_nothing(folder, tmp_path, arguments):
     (tmp_path / "old.xlsx").write_text("an earlier export")
     before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
     done = subprocess.run(
-        [sys.executable, "-B", "-m", "foto", *arguments.split()],
+        [sys.executable, "-B", "-c", WITH_LITTLE_ROOM, *arguments.split()],
         cwd=tmp_path,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000,) * 2),
         capture_output=True,
         text=True,
     )

@@ -6,7 +6,6 @@ import gzip
 import io
 import json
 import lzma
-import resource
 import subprocess
 import sys
 import zipfile
@@ -277,6 +276,18 @@ def test_what_is_ambiguous_broken_or_too_large_is_refused_with_its_cause(save, n
         read_corpus(save(name, content), Reading())
 
 
+UNDER_A_CAP = """
+import resource, sys, foto
+resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+for file in sys.argv[1:]:
+    try:
+        foto.read_table(file)
+    except foto.InputError as error:
+        print(error)
+"""
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 def test_a_small_file_that_would_fill_the_memory_is_refused_under_a_cap(save):
     with xlsxwriter.Workbook(far := io.BytesIO(), {"in_memory": True}) as book:
@@ -285,14 +296,7 @@ def test_a_small_file_that_would_fill_the_memory_is_refused_under_a_cap(save):
         sheet.write("XFD1048576", "stray")
     files = [save("far.xlsx", far.getvalue()), save("bomb.csv.gz", gzip.compress(b"a,b\n" * 2**22) * 200)]
     files.append(save("rows.csv.gz", gzip.compress(b"a\n" * 2**20) * 30))
-    code = "import sys, foto\nfor file in sys.argv[1:]:\n try: foto.read_table(file)\n"
-    code += " except foto.InputError as error: print(error)"
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2)
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-
-    out = subprocess.run([sys.executable, "-c", code, *files], preexec_fn=cap, capture_output=True, text=True).stdout
+    out = subprocess.run([sys.executable, "-c", UNDER_A_CAP, *files], capture_output=True, text=True).stdout
     assert out.count("foto's limit") == 3
 
 

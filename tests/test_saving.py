@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -77,6 +78,15 @@ def test_a_save_that_fails_leaves_things_as_they_were(analysis, saved, tmp_path,
             analysis.place(["refund"]).save(target)
     assert sorted(tmp_path.rglob("*")) == before
     assert_equal_analyses(foto.load(saved), analysis)
+
+
+def test_without_a_lock_a_save_spares_another_that_may_be_under_way(analysis, saved, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fcntl", None)
+    (other := saved / "data-0123456789ab").mkdir()
+    (other / "table.parquet").write_text("half")
+    analysis.rename(0, "Mine").save(saved)
+    assert foto.load(saved).topics()["name"][0] == "Mine"
+    assert (len(list(saved.glob("data-*"))), (other / "table.parquet").exists()) == (2, True)
 
 
 def test_a_newer_format_is_refused_with_both_versions(saved):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from foto.errors import InputError
 
-VECTORS, LOCKS = "vectors.sqlite", "locks"
+VECTORS = "vectors.sqlite"
 """What the cache folder holds."""
 
 

@@ -3,19 +3,18 @@
 `analysis.json` names a data folder beside it. A save writes a new data folder and then replaces that one file.
 """
 
-import hashlib
 import json
 import os
 import re
 import secrets
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
 from foto.errors import InputError
-from foto.files import LOCKS, cache_folder, flush
+from foto.files import flush
 
 MANIFEST = "analysis.json"
 FORMAT, VERSION = "foto-analysis", 1
@@ -41,15 +40,16 @@ def check_target(path: Path) -> None:
 def write_folder(path: Path, write: Callable[[Path], None], over: str | None) -> str:
     """Calls `write` with an empty data folder, then publishes what it wrote, and returns that folder's name."""
     path, name = path.resolve(), f"data-{secrets.token_hex(6)}"
-    with _one_writer(path):
-        check_target(path)
+    check_target(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _one_writer(path.parent) as alone:
         previous = _manifest(path)["data"] if (path / MANIFEST).exists() else None
         if over and previous and previous != over:
             raise InputError(
                 f"Another command has changed '{path.name}' since it was opened here, so it is not overwritten."
             )
         # A first save is built beside its place, so that an interrupted one leaves no half-made folder there.
-        root = path if path.is_dir() else path.with_name(f".foto-new-{path.name}")
+        root = path if path.is_dir() else path.with_name(f".foto-new-{path.name if alone else name}")
         try:
             (root / name).mkdir(parents=True)
             write(root / name)
@@ -57,37 +57,44 @@ def write_folder(path: Path, write: Callable[[Path], None], over: str | None) ->
             for file in files:
                 flush(file)
             sizes = {file.name: file.stat().st_size for file in files}
-            (root / name / MANIFEST).write_text(
-                json.dumps({"format": FORMAT, "version": VERSION, "data": name, "files": sizes})
-            )
+            manifest = {"format": FORMAT, "version": VERSION, "data": name, "files": sizes}
+            (root / name / MANIFEST).write_text(json.dumps(manifest))
             flush(root / name / MANIFEST)
             (root / name / MANIFEST).replace(root / MANIFEST)
             if root != path:
                 root.rename(path)
         finally:
-            _remove_unused(root if root.exists() else path, path)
+            _remove_unused(root if root.exists() else path, path, None if alone else {previous, name})
     return name
 
 
-def _one_writer(path: Path) -> AbstractContextManager:
-    """A lock that the system frees when its process dies. Without a cache folder, saves are still whole."""
-    from filelock import FileLock
+@contextmanager
+def _one_writer(parent: Path) -> Iterator[bool]:
+    """Whether this is the only save in there. The system frees the lock when its process dies."""
+    with ExitStack() as stack:
+        try:
+            import fcntl
 
-    try:
-        (locks := cache_folder() / LOCKS).mkdir(exist_ok=True)
-    except OSError:
-        return nullcontext()
-    return FileLock(locks / hashlib.sha256(bytes(path)).hexdigest()[:2])
+            stack.callback(os.close, descriptor := os.open(parent, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            alone = True
+        except (ImportError, OSError):  # Windows, and some network drives
+            alone = False
+        yield alone
 
 
-def _remove_unused(root: Path, path: Path) -> None:
-    """Earlier and interrupted saves. Only files with foto's own names go: anything else is the user's."""
+def _remove_unused(root: Path, path: Path, among: set[str | None] | None) -> None:
+    """Earlier and interrupted saves; without the lock only those `among`, since another may be under way.
+
+    Only files with foto's own names go: anything else is the user's.
+    """
     used = _manifest(path)["data"] if root == path and (path / MANIFEST).exists() else None
     for folder in filter(_is_data_folder, root.iterdir() if root.is_dir() else []):
-        with suppress(OSError):
-            for name in (*DATA_FILES, MANIFEST) if folder.name != used else ():
-                (folder / name).unlink(missing_ok=True)
-            folder.rmdir()
+        if folder.name != used and (among is None or folder.name in among):
+            with suppress(OSError):
+                for name in (*DATA_FILES, MANIFEST):
+                    (folder / name).unlink(missing_ok=True)
+                folder.rmdir()
     if root != path:
         with suppress(OSError):
             (root / MANIFEST).unlink(missing_ok=True)

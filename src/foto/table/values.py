@@ -99,7 +99,9 @@ def read_values(cells: pd.Series, spelling: Spelling) -> Values:
 def _are_labels(levels: pd.Series, name: str) -> bool:
     """Versions, where 1.10 is not 1.1; and school years such as 2009-10."""
     years = levels.str.extract(r"^\d\d(\d\d)[/-](\d\d)$").astype(float)
-    return bool(re.search(r"(?i)version", name) or (len(levels) > 1 and ((years[0] + 1) % 100 == years[1]).all()))
+    return bool(
+        re.search(r"(?i)(?<!con)version", name) or (len(levels) > 1 and ((years[0] + 1) % 100 == years[1]).all())
+    )
 
 
 def _numbers(levels: pd.Series, name: str, decimal: str | None) -> pd.Series:

@@ -32,7 +32,8 @@ class Session:
         self._earlier: list[tuple[Result, str]] = []
         self._judged = {_question(aspect.definition): dict(aspect.judgements) for aspect in result.aspects}
         self._judged_since_saving = False
-        self._lock = Lock()
+        # The page can be read while the model warms up; a change waits for that.
+        self._lock, self._warming = Lock(), Lock()
 
     @cached_property
     def corpus(self) -> bytes:
@@ -47,12 +48,12 @@ class Session:
         if self.result.model == "focus":
             from foto.fitting.focus.reopened import prepare
 
-            with self._lock:
+            with self._warming:
                 prepare(self.result)
 
     def handle(self, action: str, request: Request) -> bytes | dict[str, Any]:
         """A change is answered with the packed new state, and a question with JSON."""
-        with self._lock:
+        with self._warming, self._lock:
             if action == "note":
                 return self._note(request)
             if request.get("revision", int) != self.revision:
