@@ -1,6 +1,7 @@
 """Small made-up corpora whose right answer is known."""
 
 import numpy as np
+import pandas as pd
 
 QUICK = {"epochs": 150}
 THEMES = [
@@ -36,3 +37,19 @@ def assert_same_answers(first, second, width):
 
 def map_width(model):
     return np.nanmax(np.nanmax(model.embedding_, axis=0) - np.nanmin(model.embedding_, axis=0))
+
+
+def large_table(count=3000, seed=0):
+    """Themed texts with other columns, blank rows, copies far apart, and 40 texts on one more theme, of which only
+    about half hold "volcano"."""
+    rng = np.random.default_rng(seed)
+    texts, themes = themed_texts(count, seed=seed)
+    table = pd.DataFrame({"id": np.arange(count) + 10**17, "text": texts, "theme": themes})
+    table["day"] = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(count) // 10, "D")
+    rows = rng.permutation(np.arange(20, count - 20))[:40]
+    words = ["volcano", "xylophone", "alpha", "bravo", "charlie", "pending", "denied"]
+    table.loc[rows, "text"] = [" ".join(rng.choice(words, 4, replace=False)) for _ in rows]
+    table.loc[rows, "theme"] = -1
+    table.loc[[3, count - 3], "text"] = [None, " "]
+    table.loc[[10, count - 10], "text"] = texts[10]
+    return table

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from foto.aspects.codebook import read_codebook
     from foto.aspects.definition import Aspect
     from foto.example import load_example
+    from foto.table.parquet import scan_parquet
     from foto.table.read import read_table
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [
     "load_example",
     "read_codebook",
     "read_table",
+    "scan_parquet",
 ]
 
 # Imported on first use, so that the command starts at once.
@@ -40,6 +42,7 @@ _HOMES = {
     "load_example": "foto.example",
     "read_codebook": "foto.aspects.codebook",
     "read_table": "foto.table.read",
+    "scan_parquet": "foto.table.parquet",
 }
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
 
@@ -18,9 +18,12 @@ class Device:
     name: str = "CPU"
     handle: Any = None
     """JAX's own; None where NumPy and ONNX Runtime do the work."""
+    choice: str = field(default="auto", compare=False)
+    """What was asked for, which a cluster's workers follow too."""
 
 
 _current: ContextVar[Device | None] = ContextVar("device", default=None)
+_tasks: ContextVar[int] = ContextVar("tasks", default=1)
 
 
 def find(choice: str) -> Device:
@@ -32,10 +35,10 @@ def find(choice: str) -> Device:
 
         handle = jax.devices()[0]
         if choice == "jax" or handle.platform == "gpu":
-            return Device(f"{handle.device_kind} through JAX", handle)
+            return Device(f"{handle.device_kind} through JAX", handle, choice)
     if choice == "gpu":
         raise InputError("No GPU was found. It needs an NVIDIA card, its driver, and foto-topics[cuda].")
-    return Device()
+    return Device(choice=choice)
 
 
 def current() -> Device:
@@ -58,5 +61,16 @@ def put(arrays: Any) -> Any:
     return jax.device_put(arrays, current().handle or jax.devices("cpu")[0])
 
 
+@contextmanager
+def shared_by(tasks: int) -> Iterator[None]:
+    """For one of several tasks that run at once, which then keeps to its share of the cores."""
+    token = _tasks.set(tasks)
+    try:
+        yield
+    finally:
+        _tasks.reset(token)
+
+
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(present // _tasks.get(), 1)

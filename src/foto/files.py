@@ -3,14 +3,18 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
+
+from safetensors import SafetensorError
 
 from foto.errors import InputError
 
 VECTORS = "vectors.sqlite"
 """What the cache folder holds."""
+Content = TypeVar("Content")
 
 
 @contextmanager
@@ -24,6 +28,30 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_by_content(folder: Path, ending: str, write: Callable[[Path], None]) -> Path:
+    """Names a file by what it holds, so that a second run, or a second worker, makes the very same one."""
+    scratch = folder / f".foto-{secrets.token_hex(6)}{ending}"
+    try:
+        write(scratch)
+        if not (path := folder / f"{fingerprint(scratch)[:32]}{ending}").exists():
+            flush(scratch)
+            scratch.replace(path)
+        return path
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def read_saved(file: Path, reader: Callable[[Path], Content]) -> Content:
+    try:
+        return reader(file)
+    except InputError:
+        raise
+    except FileNotFoundError as error:
+        raise InputError(f"'{file}' is gone. If the analysis has been replaced or moved, open it again.") from error
+    except (ValueError, KeyError, TypeError, OSError, EOFError, SafetensorError) as error:
+        raise InputError(f"'{file}' is damaged, so the analysis cannot be opened.") from error
 
 
 def flush(path: Path) -> None:

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from foto.analysis.shards import Shard
 from foto.analysis.topics import Layer, Topic, flattened, ids_by_layer, indices
 from foto.aspects.definition import Aspect, aspect_index
 from foto.errors import unknown
 from foto.table.corpus import Corpus
-from foto.text import one_line
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
 MODEL_NAMES = {"focus": "FocusMap", "foto": "FoTo", "wtm": "WTM", "plsv": "PLSV"}
+ROW_ARRAYS = "positions", "relevance", "matches", "keyword_hits", "close_rows"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class FoundAspect:
     @property
     def name(self) -> str:
         return self.definition.name
+
+    @property
+    def missing_in_words(self) -> list[str]:
+        return [word + (f" (did you mean {near}?)" if near else "") for word, near in self.missing.items()]
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,10 @@ class Result:
     notices: Sequence[str] = ()
     novelty: Novelty | None = None
     """After `place`: the new texts that fit nothing on the map."""
+    shards: Sequence[Shard] = ()
+    """Of a large corpus, whose texts and vectors stay on disk."""
+    scratch: Sequence[object] = ()
+    """Temporary folders with shards in them, which last as long as a result holds them."""
     stamp: str | None = None
     """Which save of its folder it was opened from."""
     memo: Memo = field(default_factory=Memo)
@@ -128,25 +137,16 @@ class Result:
         return self.topic_totals(self.matches).astype(int)
 
     @cached_property
-    def notes(self) -> list[str | None]:
-        """Why each text without a position has none."""
-        return [
-            None if placed else "none of its words is in the vocabulary" if text.strip() else "the text is blank"
-            for placed, text in zip(self.placed, self.corpus.texts, strict=True)
-        ]
+    def blank(self) -> np.ndarray:
+        """FocusMap places every other text; the papers' models also need a known word in it."""
+        if self.model == "focus":
+            return ~self.placed
+        return np.array([not text.strip() for text in self.corpus.texts], bool)
 
-    def reason(self, row: int, aspect: int) -> str | None:
-        """Why a text matches; None if it does not."""
-        if not self.matches[row, aspect]:
-            return None
-        keyword, close = self.keyword_hits[row, aspect], self.close_rows[row, aspect]
-        if keyword >= 0:
-            return f"holds “{self.aspects[aspect].definition.keywords[keyword]}”"
-        if close == row:
-            return "given as an example"
-        if close < 0:
-            return "close in meaning to the aspect"
-        return f"close to row {close}: “{one_line(self.corpus.texts[close], 120)}”"
+    @property
+    def notes(self) -> dict[str, np.ndarray]:
+        """Why a text has no position, with the texts that it holds for."""
+        return {"the text is blank": self.blank, "none of its words is in the vocabulary": ~self.placed & ~self.blank}
 
     def aspect_named(self, name: str) -> int:
         return aspect_index([aspect.definition for aspect in self.aspects], name)

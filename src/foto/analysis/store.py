@@ -1,28 +1,29 @@
 """A result as Parquet, safetensors and JSON. None of them can carry code."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from foto.analysis.folder import read_folder, write_folder
-from foto.analysis.result import FoundAspect, Novelty, Result
+from foto.analysis.folder import SHARDS, read_folder, write_folder
+from foto.analysis.result import ROW_ARRAYS, FoundAspect, Novelty, Result
+from foto.analysis.shards import FILE_NAME, FILES, Shard
 from foto.analysis.topics import Layer, Topic
 from foto.aspects.definition import Aspect
-from foto.errors import InputError
+from foto.files import read_saved
 from foto.table.corpus import Corpus
+from foto.table.shards import ShardedTable, read_header
 from foto.table.values import Spelling
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
-ARRAYS = "positions", "relevance", "matches", "keyword_hits", "close_rows", "aspect_positions"
-Content = TypeVar("Content")
+ARRAYS = *ROW_ARRAYS, "aspect_positions"
 
 
 def save_result(result: Result, path: Path, over: str | None = None) -> str:
@@ -41,6 +42,9 @@ def save_result(result: Result, path: Path, over: str | None = None) -> str:
             {"topics": [asdict(topic) for topic in layer.topics], "replaced": layer.replaced, "action": layer.action}
             for layer in result.layers
         ],
+        "shards": [
+            {"size": shard.size, **{role: path.name for role, path in shard.files.items()}} for shard in result.shards
+        ],
         "terms": result.vocabulary.terms,
         "labels": result.vocabulary.labels,
     }
@@ -49,14 +53,14 @@ def save_result(result: Result, path: Path, over: str | None = None) -> str:
         found |= {f"layer{i}.positions": layer.positions, f"layer{i}.distributions": layer.distributions}
 
     def write(folder: Path) -> None:
-        result.corpus.table.to_parquet(folder / "table.parquet")
+        (result.corpus.header if result.shards else result.corpus.table).to_parquet(folder / "table.parquet")
         text = json.dumps(description, ensure_ascii=False, default=lambda number: number.item())
         (folder / "result.json").write_text(text, encoding="utf-8")
         for name, arrays in (("result", found), ("state", result.state)):
             contiguous = {key: np.ascontiguousarray(array) for key, array in arrays.items()}
             (folder / f"{name}.safetensors").write_bytes(save(contiguous))
 
-    return write_folder(path, write, over)
+    return write_folder(path, write, [file for shard in result.shards for file in shard.files.values()], over)
 
 
 def load_result(path: Path) -> Result:
@@ -64,20 +68,35 @@ def load_result(path: Path) -> Result:
 
 
 def _load(folder: Path) -> Result:
-    table = _read(folder / "table.parquet", pd.read_parquet)
-    arrays = _read(folder / "result.safetensors", load_file)
-    state = _read(folder / "state.safetensors", load_file)
-    result = _read(folder / "result.json", lambda file: _assemble(json.loads(file.read_bytes()), table, arrays, state))
+    arrays = read_saved(folder / "result.safetensors", load_file)
+    state = read_saved(folder / "state.safetensors", load_file)
+    result = read_saved(folder / "result.json", lambda file: _assemble(file, arrays, state))
     return replace(result, stamp=folder.name)
 
 
-def _assemble(description: dict[str, Any], table: pd.DataFrame, arrays: dict, state: dict) -> Result:
-    novelty = description["novelty"]
+def _shards(description: dict[str, Any], folder: Path) -> list[Shard]:
+    shards, start = [], 0
+    for entry in description["shards"]:
+        if not all(FILE_NAME.fullmatch(entry[role]) for role in FILES if role in entry):
+            raise ValueError("A name that leads out of the folder.")
+        files: dict[str, Any] = {role: folder / entry[role] for role in FILES if role in entry}
+        shards.append(Shard(start, entry["size"], description["text_column"], **files))
+        start += entry["size"]
+    return shards
+
+
+def _assemble(file: Path, arrays: dict, state: dict) -> Result:
+    description = json.loads(file.read_bytes())
+    novelty, shards = description["novelty"], _shards(description, file.parents[1].resolve() / SHARDS)
+    table = read_saved(file.with_name("table.parquet"), read_header if shards else pd.read_parquet)
+    stored = (
+        ShardedTable([shard.table for shard in shards], [shard.size for shard in shards], table) if shards else table
+    )
     return Result(
         model=description["model"],
         settings=description["settings"],
         corpus=Corpus(
-            table, description["text_column"], tuple(description["sources"]), Spelling(**description["spelling"])
+            stored, description["text_column"], tuple(description["sources"]), Spelling(**description["spelling"])
         ),
         tokenizer=Tokenizer(description["language"]),
         vocabulary=Vocabulary([tuple(term) for term in description["terms"]], description["labels"]),
@@ -96,13 +115,22 @@ def _assemble(description: dict[str, Any], table: pd.DataFrame, arrays: dict, st
         ],
         novelty=novelty and Novelty(**{**novelty, "themes": [Topic(**theme) for theme in novelty["themes"]]}),
         state=state,
+        shards=shards,
         notices=description["notices"],
         **{name: arrays[name] for name in ARRAYS},
     )
 
 
-def _read(file: Path, reader: Callable[[Path], Content]) -> Content:
-    try:
-        return reader(file)
-    except (ValueError, KeyError, TypeError, OSError, SafetensorError) as error:
-        raise InputError(f"'{file}' is damaged, so the analysis cannot be opened.") from error
+def packed(result: Result) -> dict[str, bytes]:
+    """All files of a saved result, by their names in its folder."""
+    with TemporaryDirectory(prefix="foto-") as scratch:
+        save_result(result, root := Path(scratch, "analysis"))
+        return {file.relative_to(root).as_posix(): file.read_bytes() for file in root.rglob("*") if file.is_file()}
+
+
+def unpacked(files: Mapping[str, bytes]) -> Result:
+    scratch = TemporaryDirectory(prefix="foto-")
+    for name, content in files.items():
+        (file := Path(scratch.name, name)).parent.mkdir(exist_ok=True)
+        file.write_bytes(content)
+    return replace(load_result(Path(scratch.name)), scratch=(scratch,), stamp=None)

@@ -1,39 +1,80 @@
 """The tables of a result."""
 
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from foto.analysis.result import Result
+from foto.text import one_line
 
 
 def documents(result: Result) -> pd.DataFrame:
     """One row for each input row, in input order and with the input's index."""
-    columns: dict[str, Any] = {
-        "row": range(len(result.corpus)),
-        **dict(zip(result.axes, result.positions.T.astype(float), strict=True)),
-        **_topic_columns(result),
-    }
-    for i, aspect in enumerate(result.aspects):
-        columns[f"relevance_{aspect.name}"] = result.relevance[:, i]
-        columns[f"match_{aspect.name}"] = result.matches[:, i]
-        columns[f"why_{aspect.name}"] = pd.array([result.reason(row, i) for row in columns["row"]], "str")
-    if novelty := result.novelty:
-        rows = pd.RangeIndex(len(result.corpus))
-        columns["fits_nothing"] = rows.isin(novelty.rows)
-        columns["new_theme"] = pd.Series(novelty.theme_of, novelty.rows, "Int64").replace(-1, None).reindex(rows).array
-    columns["note"] = pd.array(result.notes, "str")
+    blocks = list(document_blocks(result))
+    return blocks[0] if len(blocks) == 1 else pd.concat(blocks)
 
-    table = result.corpus.table
+
+def document_blocks(result: Result) -> Iterator[pd.DataFrame]:
+    """`documents` in pieces, for a corpus that is kept in shards."""
+    quotes, notes, start = _quotes(result), result.notes, 0
+    new_theme = np.full(len(result.corpus) if result.novelty else 0, -2)
+    if result.novelty:
+        new_theme[list(result.novelty.rows)] = result.novelty.theme_of
+    for table in result.corpus.blocks():
+        rows, start = np.arange(start, start + len(table)), start + len(table)
+        columns: dict[str, Any] = {
+            "row": rows,
+            **dict(zip(result.axes, result.positions[rows].T.astype(float), strict=True)),
+            **_topic_columns(result, rows),
+        }
+        for i, aspect in enumerate(result.aspects):
+            columns[f"relevance_{aspect.name}"] = result.relevance[rows, i]
+            columns[f"match_{aspect.name}"] = result.matches[rows, i]
+            columns[f"why_{aspect.name}"] = _reasons(result, rows, i, quotes)
+        if result.novelty:
+            columns["fits_nothing"] = new_theme[rows] > -2
+            columns["new_theme"] = pd.arrays.IntegerArray(new_theme[rows], new_theme[rows] < 0)
+        columns["note"] = pd.array(np.full(len(rows), None), "str")
+        for note, holds in notes.items():
+            columns["note"][holds[rows]] = note
+        own = table.set_axis(_beside(table.columns, columns), axis="columns").reset_index(drop=True)
+        yield pd.concat([own, pd.DataFrame(columns)], axis="columns").set_axis(table.index)
+
+
+def _beside(names: Collection[str], taken: Collection[str]) -> list[str]:
+    """The input's names, with a prefix where the results have them too."""
     renamed: list[str] = []
-    for name in table.columns:
+    for name in names:
         changed = name
-        while changed in columns or changed in renamed or (changed != name and changed in table.columns):
+        while changed in taken or changed in renamed or (changed != name and changed in names):
             changed = f"input_{changed}"
         renamed.append(changed)
-    parts = [table.set_axis(renamed, axis="columns").reset_index(drop=True), pd.DataFrame(columns)]
-    return pd.concat(parts, axis="columns").set_axis(table.index)
+    return renamed
+
+
+def _quotes(result: Result) -> dict[int, str]:
+    """Of the rows that others are close to. They lie all over the corpus, so they are read together."""
+    rows = np.unique(result.close_rows[(result.close_rows >= 0) & (result.keyword_hits < 0)])
+    return {row: one_line(text, 120) for row, text in zip(rows.tolist(), result.corpus.texts_at(rows), strict=True)}
+
+
+def _reasons(result: Result, rows: np.ndarray, aspect: int, quotes: Mapping[int, str]) -> Any:
+    """Why each text matches; missing if it does not."""
+    keywords, reasons = result.aspects[aspect].definition.keywords, np.full(len(rows), None, object)
+
+    def reason(row: int, keyword: int, close: int) -> str:
+        if keyword >= 0:
+            return f"holds “{keywords[keyword]}”"
+        if close == row:
+            return "given as an example"
+        return f"close to row {close}: “{quotes[close]}”" if close >= 0 else "close in meaning to the aspect"
+
+    own = rows[matches := result.matches[rows, aspect]]
+    evidence = own, result.keyword_hits[own, aspect], result.close_rows[own, aspect]
+    reasons[matches] = list(map(reason, *(column.tolist() for column in evidence)))
+    return pd.array(reasons, "str")
 
 
 def topics(result: Result) -> pd.DataFrame:
@@ -84,18 +125,15 @@ def found_texts(result: Result, rows: list[int], scores: np.ndarray, matches: np
         "text": [result.corpus.texts[row] for row in rows],
         "score": scores[rows],
         "match": matches[rows],
-        **{name: values[rows] for name, values in _topic_columns(result).items()},
+        **_topic_columns(result, np.array(rows, int)),
     }
-    return pd.DataFrame(columns, index=result.corpus.table.index[rows])
+    return pd.DataFrame(columns, index=result.corpus.index[rows])
 
 
-def _topic_columns(result: Result) -> dict[str, Any]:
+def _topic_columns(result: Result, rows: np.ndarray) -> dict[str, Any]:
     ids = pd.array([topic.id for topic in result.topics], "Int64")
-    names = pd.array([topic.name for topic in result.topics], "str")
-    return {
-        "topic": ids.take(result.topic_index, allow_fill=True),
-        "topic_name": names.take(result.topic_index, allow_fill=True),
-    }
+    names, own = pd.array([topic.name for topic in result.topics], "str"), result.topic_index[rows]
+    return {"topic": ids.take(own, allow_fill=True), "topic_name": names.take(own, allow_fill=True)}
 
 
 TABLES = {"documents": documents, "topics": topics, "aspects": aspects, "new_themes": new_themes}

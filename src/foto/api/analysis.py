@@ -13,7 +13,7 @@ from foto import devices
 from foto.analysis import tables
 from foto.analysis.describe import distinct_rows
 from foto.analysis.result import MODEL_NAMES, Result
-from foto.analysis.store import load_result, save_result
+from foto.analysis.store import load_result, packed, save_result, unpacked
 from foto.analysis.topics import proportions
 from foto.api.trends import Trends
 from foto.aspects.definition import Aspect, as_aspects
@@ -25,6 +25,7 @@ from foto.views.audit import read_sheet, sheet
 from foto.views.export import export
 from foto.views.trends.grouping import group_rows
 from foto.views.trends.shares import count_shares
+from foto.workers.cluster import workers_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,6 +44,8 @@ class Analysis:
         return Analysis(result, self._device)
 
     def __reduce__(self) -> tuple:
+        if self._result.shards:
+            return _unpacked, (packed(self._result), self._device)
         return Analysis, (self._result, self._device)
 
     def __repr__(self) -> str:
@@ -70,7 +73,7 @@ class Analysis:
     def topic_proportions(self) -> pd.DataFrame:
         """θ: texts by topic ids. Rows sum to 1, or are NaN for a text without a position."""
         result = self._result
-        return pd.DataFrame(proportions(result.layers, result.positions), result.corpus.table.index, self._topic_ids())
+        return pd.DataFrame(proportions(result.layers, result.positions), result.corpus.index, self._topic_ids())
 
     def word_distributions(self) -> pd.DataFrame:
         """β: topic ids by terms. Rows sum to 1."""
@@ -91,15 +94,20 @@ class Analysis:
         text: str | None = None,
         append: bool = False,
         vectors: Any = None,
+        client: Any = None,
+        workdir: str | Path | None = None,
         progress: Progress = silent,
     ) -> "Analysis":
         """New texts on the same map, without a refit: alone, or with `append` after the present ones.
 
-        An analysis that was made from your own `vectors` needs those of the new texts too.
+        An analysis that was made from your own `vectors` needs those of the new texts too. `client` and `workdir`
+        are as in `FocusMap.fit`.
         """
         corpus = as_corpus(texts, text, self._result.corpus.text_column)
         with devices.using(self._device):
-            return self._with(asking.place(self._result, corpus, append, vectors, progress))
+            return self._with(
+                asking.place(self._result, corpus, append, vectors, progress, workers_for(client, workdir))
+            )
 
     def rename(self, topic: int, name: str) -> "Analysis":
         return self._with(editing.rename(self._result, topic, name))
@@ -251,6 +259,10 @@ class Analysis:
     def save(self, path: str | Path) -> None:
         """Saves to a folder, whole or not at all. Replaces an analysis, and nothing else."""
         save_result(self._result, Path(path))
+
+
+def _unpacked(files: dict[str, bytes], device: str) -> Analysis:
+    return Analysis(unpacked(files), device)
 
 
 def _names(names: str | Sequence[str]) -> Sequence[str]:

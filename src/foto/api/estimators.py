@@ -13,13 +13,13 @@ from foto import devices
 from foto.analysis.result import Result
 from foto.api.analysis import Analysis
 from foto.aspects.definition import as_aspects
-from foto.errors import InputError
-from foto.fitting import paper, pipeline
+from foto.fitting import asking, paper
 from foto.fitting.focus import pipeline as focus_map
 from foto.fitting.settings import Settings
 from foto.model.paper.recipe import Recipe
 from foto.progress import Progress, silent
 from foto.table.corpus import as_corpus
+from foto.workers.cluster import workers_for
 
 
 class MapEstimator(TransformerMixin, BaseEstimator):
@@ -48,11 +48,13 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     device: str
     random_state: Any
 
-    def _settings(self, fast: bool = False) -> Settings:
+    def _settings(self, fast: bool = False, sample: int | None = None) -> Settings:
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(check_random_state(seed).randint(2**31))
-        return Settings(self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms, fast)
+        return Settings(
+            self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms, fast, sample
+        )
 
     def _keep(self, result: Result) -> Self:
         self.analysis_ = Analysis(result, self.device)
@@ -66,10 +68,8 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         result = self.analysis_._result
         corpus = as_corpus(X, self.text, result.corpus.text_column)
-        if not len(corpus):
-            raise InputError("There is no text to place.")
         with devices.using(self.device):
-            return Analysis(pipeline(result.model).place(result, corpus, False, vectors, silent))
+            return Analysis(asking.placed_only(result, corpus, False, vectors, silent))
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         return self.fit(X, y, **options).embedding_.copy()
@@ -119,6 +119,7 @@ class FocusMap(MapEstimator):
         max_terms: int | None = None,
         encoder: str | Path | None = None,
         fast: bool = False,
+        sample_size: int | None = None,
         device: str = "auto",
         random_state: Any = Settings.seed,
     ) -> None:
@@ -131,17 +132,30 @@ class FocusMap(MapEstimator):
         self.max_terms = max_terms
         self.encoder = encoder
         self.fast = fast
+        self.sample_size = sample_size
         self.device = device
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, *, vectors: Any = None, progress: Progress = silent) -> Self:
-        """Fits on a list, series or data frame of texts. `y` is ignored; `vectors` are your own, one for each text."""
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        vectors: Any = None,
+        client: Any = None,
+        workdir: str | Path | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Fits on a list, series or data frame of texts, or on `foto.scan_parquet(...)`. `y` is ignored.
+
+        `vectors` are your own, one for each text. `client` is a Dask client. A large corpus keeps its shards in
+        `workdir`, from which a killed fit resumes; by default, in a temporary folder.
+        """
         corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
-        encoder = None if self.encoder is None else str(self.encoder)
+        settings = self._settings(bool(self.fast), self.sample_size)
+        encoder, workers = None if self.encoder is None else str(self.encoder), workers_for(client, workdir)
         with devices.using(self.device):
-            return self._keep(
-                focus_map.fit(corpus, aspects, self._settings(bool(self.fast)), encoder, vectors, progress)
-            )
+            return self._keep(focus_map.fit(corpus, aspects, settings, encoder, vectors, progress, workers))
 
 
 class PaperEstimator(MapEstimator):

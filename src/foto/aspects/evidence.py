@@ -8,6 +8,7 @@ import numpy as np
 from foto.aspects.definition import Aspect
 from foto.aspects.keywords import first_keyword, holds_any
 from foto.errors import InputError
+from foto.words.index import WordIndex, gist
 from foto.words.tokens import Tokens
 
 SEEDS, EXAMPLE_SEEDS = 50, 5
@@ -26,6 +27,9 @@ class Verdicts:
     judged: np.ndarray
     """1 for a text given as an example, -1 for one given as an example against, and otherwise 0."""
 
+    def first(self, count: int) -> "Verdicts":
+        return Verdicts(self.keyword[:count], self.accepted[:count], self.rejected[:count], self.judged[:count])
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -40,9 +44,12 @@ class Evidence:
 
 
 def verdicts(aspect: Aspect, texts: Sequence[str], tokens: Tokens) -> Verdicts:
+    return decided(aspect, tokens, among(texts, aspect.like), among(texts, aspect.unlike))
+
+
+def decided(aspect: Aspect, tokens: Tokens | WordIndex, liked: np.ndarray, unliked: np.ndarray) -> Verdicts:
     """An example outweighs an exclusion, and an exclusion a keyword."""
-    keyword, liked, unliked = first_keyword(aspect, tokens), among(texts, aspect.like), among(texts, aspect.unlike)
-    rejected = unliked | (holds_any(aspect.exclude, tokens) & ~liked)
+    keyword, rejected = first_keyword(aspect, tokens), unliked | (holds_any(aspect.exclude, tokens) & ~liked)
     return Verdicts(keyword, ((keyword >= 0) | liked) & ~rejected, rejected, (liked & ~unliked).astype(int) - unliked)
 
 
@@ -64,8 +71,8 @@ def gather(
     related: float,
 ) -> Evidence:
     """`encoded` has the vectors of the aspect's phrases, or is empty; `related` is the cosine that means related."""
-    decided = verdicts(aspect, texts, tokens)
-    allowed = ~decided.rejected
+    given = verdicts(aspect, texts, tokens)
+    allowed = ~given.rejected
     seeds = int(np.clip(len(texts) // 40, 3, SEEDS))
     parts, understood, broader = [], False, np.zeros(len(texts), bool)
     for keyword in aspect.keywords:
@@ -82,23 +89,23 @@ def gather(
         if encoded:
             broader |= _of_broader_subject(keyword, tokens, weights, cosine)
     if aspect.like:
-        parts.append((decided.judged > 0) + _around(outside(aspect.like, texts), meaning, encoded))
+        parts.append((given.judged > 0) + _around(outside(aspect.like, texts), meaning, encoded))
     support = sum(part / np.sqrt(max(part.sum(), 1)) for part in parts) * allowed
     if not (understood or aspect.like or np.count_nonzero(support) >= FEWEST_HITS):
         support = np.zeros(len(texts))
 
     broader &= support == 0
-    against = decided.rejected | holds_any(aspect.strike, tokens) | broader
+    against = given.rejected | holds_any(aspect.strike, tokens) | broader
     doubt = against + _around(outside(aspect.unlike, texts), meaning, encoded)
     query = np.mean([encoded[keyword] for keyword in aspect.keywords], axis=0) if encoded else None
-    return Evidence(decided, support, doubt * ~decided.accepted, broader, query)
+    return Evidence(given, support, doubt * ~given.accepted, broader, query)
 
 
 def among(texts: Sequence[str], examples: Sequence[str]) -> np.ndarray:
-    wanted = {" ".join(example.casefold().split()) for example in examples}
+    wanted = set(map(gist, examples))
     if not wanted:
         return np.zeros(len(texts), bool)
-    return np.array([" ".join(text.casefold().split()) in wanted for text in texts], bool)
+    return np.array([gist(text) in wanted for text in texts], bool)
 
 
 def _holds_its_words(keyword: str, tokens: Tokens) -> np.ndarray:

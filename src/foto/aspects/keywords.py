@@ -6,6 +6,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from foto.aspects.definition import Aspect
+from foto.words.index import WordIndex
 from foto.words.tokens import Tokens
 
 
@@ -14,14 +15,14 @@ def keyword_counts(aspect: Aspect, tokens: Tokens) -> np.ndarray:
     return tokens.count(np.unique(np.concatenate([tokens.find_keyword(keyword) for keyword in aspect.keywords])))
 
 
-def holds_any(keywords: Sequence[str], tokens: Tokens) -> np.ndarray:
+def holds_any(keywords: Sequence[str], tokens: Tokens | WordIndex) -> np.ndarray:
     holds = np.zeros(tokens.n_texts, bool)
     for keyword in keywords:
         holds[tokens.owners[tokens.find_keyword(keyword)]] = True
     return holds
 
 
-def first_keyword(aspect: Aspect, tokens: Tokens) -> np.ndarray:
+def first_keyword(aspect: Aspect, tokens: Tokens | WordIndex) -> np.ndarray:
     """For each text, the index of the first keyword that it holds; -1 for none."""
     holds = np.array([holds_any([keyword], tokens) for keyword in aspect.keywords])
     return np.where(holds.any(axis=0), holds.argmax(axis=0), -1)

@@ -40,13 +40,19 @@ class Scorer:
     """What the user's judgements add to each fitted text's logit; empty without any."""
 
     def of_fitted(self, verdicts: Verdicts) -> np.ndarray:
-        return self._relevance(self.fitted_scores, verdicts, self.correction)
+        """For the fitted texts, or for as many of the first as there are verdicts."""
+        count = len(verdicts.accepted)
+        return self._relevance(self.fitted_scores[:count], verdicts, self.correction[:count])
+
+    def own_scores(self, features: Features) -> np.ndarray:
+        """Before the neighbours and the keywords have their say."""
+        return _project(features, self.direction)
 
     def of_new(
         self, features: Features, verdicts: Verdicts, to_fitted: sparse.csr_array, fitted: np.ndarray
     ) -> np.ndarray:
         """`fitted` is each text's index among the fitted ones, or -1 where it is really new."""
-        own = _project(features, self.direction) + self.bonus * _sign(verdicts)
+        own = self.own_scores(features) + self.bonus * _sign(verdicts)
         scores = (1 - self.smoothing) * own + self.smoothing * (to_fitted @ self.fitted_scores)
         added = self.correction
         added = np.where(fitted >= 0, added[fitted], to_fitted @ added) if len(added) else added

@@ -112,7 +112,7 @@ def report(
     from foto.api.analysis import load
 
     analysis = load(folder)
-    names = options.column_names(by, analysis._result.corpus.table.columns)
+    names = options.column_names(by, analysis._result.corpus.header.columns)
     with terminal.plain_warnings():
         holds = analysis.report(out, by=names, title=title, dates=dates, decimal=decimal)
     terminal.show(f"Wrote {out}", holds)

@@ -1,5 +1,7 @@
 """Commands that make an analysis: fit, focus and place."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -13,6 +15,7 @@ from foto.table.reading import Reading
 
 if TYPE_CHECKING:
     from foto.analysis.result import Result
+    from foto.workers.local import Workers
 
 
 def fit(
@@ -41,6 +44,11 @@ def fit(
     max_terms: Annotated[int | None, Option(metavar="N", help="Most words and phrases to keep.")] = None,
     encoder: Annotated[str | None, Option(metavar="NAME|FOLDER", help="FocusMap: another sentence encoder.")] = None,
     fast: Annotated[bool, Option("--fast", help="FocusMap: many times faster, at some cost in quality.")] = False,
+    sample: Annotated[
+        int | None,
+        Option(metavar="N", help="FocusMap: fit on N texts and place the rest.  [default: 50000, past 100000 rows]"),
+    ] = None,
+    scheduler: options.Scheduler = None,
     vectors: options.Vectors = None,
     ranking: options.Rankings = None,
     word_vectors: Annotated[Path | None, Option(metavar="FILE", help="Papers' models: word2vec or GloVe.")] = None,
@@ -61,7 +69,7 @@ def fit(
     from foto.table.corpus import read_corpus
 
     count = int(topics) if topics.isdecimal() else topics
-    settings = Settings(count, dims, seed, language, pretokenized, max_terms, fast)
+    settings = Settings(count, dims, seed, language, pretokenized, max_terms, fast, sample)
     aspects = options.parse_aspects(aspect, codebook)
     aspects = options.refined(aspects, strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
     training = _given(
@@ -77,13 +85,31 @@ def fit(
         _refuse(_given(ranking=ranking, word_vectors=word_vectors) | training, "the papers' models. Add --model foto")
         own: tuple[Any, ...] = encoder, options.read_vectors(vectors)
     else:
-        _refuse(_given(encoder=encoder, fast=fast or None, vectors=vectors), "FocusMap. Leave out --model")
+        foreign = _given(encoder=encoder, fast=fast or None, sample=sample, scheduler=scheduler, vectors=vectors)
+        _refuse(foreign, "FocusMap. Leave out --model")
         own = model, Recipe(**training), word_vectors, options.parse_rankings(ranking)
     check_target(out)
-    corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
-    with working(device, quiet) as progress:
-        result = pipeline(model).fit(corpus, aspects, settings, *own, progress)
-    _finish(result, out, quiet)
+    with _workers(scheduler, out) as workers:
+        corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
+        with working(device, quiet) as progress:
+            result = pipeline(model).fit(corpus, aspects, settings, *own, progress, *[workers] * (model == "focus"))
+        _finish(result, out, quiet)
+
+
+@contextmanager
+def _workers(scheduler: str | None, out: Path) -> Iterator["Workers"]:
+    """Shards wait beside the analysis until that is saved, so that the same command takes a killed run up again."""
+    from foto.analysis.shards import remove_shards
+    from foto.workers.cluster import connected, workers_for
+
+    folder, saved = out.resolve().parent / f"{out.resolve().name}.unfinished", False
+    try:
+        with nullcontext() if scheduler is None else connected(scheduler) as client:
+            yield workers_for(client, folder)
+        saved = True
+    finally:
+        if saved or not any(folder.glob("*.npy")):
+            remove_shards(folder)
 
 
 def _given(**values: Any) -> dict[str, Any]:
@@ -143,23 +169,26 @@ def place(
     header: options.Header = None,
     encoding: options.Encoding = None,
     vectors: options.Vectors = None,
+    scheduler: options.Scheduler = None,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
 ) -> None:
     """Put new texts on the same map, without a refit, and say which of them are something new."""
     from foto.analysis.folder import check_target
-    from foto.api.analysis import load
+    from foto.analysis.store import load_result
+    from foto.fitting import asking
     from foto.table.corpus import read_corpus
 
     check_target(out)
-    analysis = load(folder, device=device)
-    stamp = analysis._result.stamp if _same(out, folder) else None
+    result = load_result(folder)
+    stamp = result.stamp if _same(out, folder) else None
     if stamp and not append:
         raise InputError(f"That would replace the texts in '{folder}'. Choose another --out, or add --append.")
-    corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), analysis._result.corpus.text_column)
-    with working(device, quiet) as progress:
-        analysis = analysis.place(corpus, append=append, vectors=options.read_vectors(vectors), progress=progress)
-    _finish(analysis._result, out, quiet, stamp)
+    with _workers(scheduler, out) as workers:
+        corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), result.corpus.text_column)
+        with working(device, quiet) as progress:
+            result = asking.place(result, corpus, append, options.read_vectors(vectors), progress, workers)
+        _finish(result, out, quiet, stamp)
 
 
 def _same(out: Path, folder: Path) -> bool:

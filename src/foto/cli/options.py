@@ -12,7 +12,11 @@ from foto.errors import InputError
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A saved analysis.")]
 Table = Annotated[
-    Path, Argument(metavar="FILE", help="A table, a folder of text files, or - for standard input.", allow_dash=True)
+    str,
+    Argument(
+        metavar="FILE",
+        help="A table; a folder of text files; a folder, glob or URL of Parquet files; or - for standard input.",
+    ),
 ]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to save the analysis in.")]
 TextColumn = Annotated[
@@ -36,6 +40,9 @@ Codebook = Annotated[
 Elsewhere = Annotated[Path | None, Option("--out", metavar="DIR", help="Save there.  [default: in place]")]
 Device = Annotated[
     Literal["auto", "cpu", "gpu", "jax"], Option(help="Where to compute. jax runs the GPU's code anywhere.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="FocusMap: run on this Dask cluster, which must see the --out folder.")
 ]
 Title = Annotated[str | None, Option(metavar="TEXT", help="The title.")]
 Aspects = Annotated[
@@ -105,7 +112,7 @@ def read_vectors(path: Path | None) -> Any:
     if path is None:
         return None
     try:
-        return np.load(path, allow_pickle=False)
+        return np.load(path, mmap_mode="r", allow_pickle=False)
     except (ValueError, EOFError) as error:
         raise InputError(f"Cannot read '{path}': vectors must be an array of numbers saved by numpy.save.") from error
 

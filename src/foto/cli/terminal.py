@@ -1,6 +1,8 @@
 """Progress on standard error, results on standard output."""
 
+import math
 import sys
+import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +11,8 @@ from typing import Any
 from foto import devices
 from foto.progress import Progress, silent
 from foto.text import one_line
+
+LINE_EVERY = 60
 
 
 def show(*parts: Any) -> None:
@@ -44,22 +48,37 @@ def working(device: str, quiet: bool) -> Iterator[Progress]:
 
 @contextmanager
 def _progress_display(quiet: bool) -> Iterator[Progress]:
-    """Bars in a terminal; elsewhere a line for each quarter of a long stage, so that logs stay readable."""
+    """Bars in a terminal; elsewhere a line for each quarter or minute of a stage, so that logs stay readable."""
     if quiet:
         yield silent
     elif sys.stderr.isatty():
         with _bars() as report:
             yield report
     else:
-        reached: dict[str, int] = {}
+        yield _lines()
 
-        def line(stage: str, done: int, total: int) -> None:
-            # Checks of the input run during single-step stages, and their message should stand alone.
-            if total > 1 and (quarter := 4 * done // total) > reached.get(stage, -1):
-                reached[stage] = quarter
-                print(f"{stage}: {done / total:.0%}", file=sys.stderr, flush=True)
 
-        yield line
+def _lines() -> Progress:
+    began: dict[str, float] = {}
+    shown: dict[str, tuple[int, float]] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        began[stage] = began.get(stage, now) if done else now
+        reached, when = shown.get(stage, (-1, now))
+        # Checks of the input run during single-step stages, and their message should stand alone.
+        if total > 1 and ((quarter := 4 * done // total) > reached or now - when > LINE_EVERY):
+            shown[stage] = quarter, now
+            left = f", {_duration((now - began[stage]) * (total - done) / done)} left" if 0 < done < total else ""
+            print(f"{stage}: {done / total:.0%}{left}", file=sys.stderr, flush=True)
+
+    return report
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 2 * 3600 else f"{seconds / 3600:.1f} h"
 
 
 @contextmanager
@@ -68,11 +87,11 @@ def _bars() -> Iterator[Progress]:
     from rich.progress import Progress as Bars
 
     tasks: dict[str, Any] = {}
-    with Bars(console=Console(stderr=True), transient=True) as bars:
+    with Bars(console=Console(stderr=True), transient=True, speed_estimate_period=3600) as bars:
 
         def report(stage: str, done: int, total: int) -> None:
             if stage not in tasks:
                 tasks[stage] = bars.add_task(stage, total=total)
-            bars.update(tasks[stage], completed=done, total=total)
+            bars.update(tasks[stage], completed=done, total=total, visible=done < total)
 
         yield report

@@ -31,7 +31,7 @@ def plot(
     from foto.api.analysis import load
 
     analysis = load(folder)
-    names = options.column_names(columns, analysis._result.corpus.table.columns)
+    names = options.column_names(columns, analysis._result.corpus.header.columns)
     with terminal.plain_warnings():
         made = analysis.plot(
             out,

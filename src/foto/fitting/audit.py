@@ -33,9 +33,7 @@ def draw(result: Result, aspect: str, size: int, seed: int) -> Sample:
     require_whole("The seed", seed, 0, 2**32 - 1)
     s, texts = result.aspect_named(aspect), result.corpus.texts
     asked = result.aspects[s].definition
-    rows = np.flatnonzero(
-        np.array([bool(text.strip()) for text in texts]) & ~among(texts, [*asked.like, *asked.unlike])
-    )
+    rows = np.flatnonzero(~result.blank & ~among(texts, [*asked.like, *asked.unlike]))
     if not len(rows):
         raise InputError(f"No text is left to judge for '{aspect}'.")
     keys = [-result.relevance[:, s], ~result.matches[:, s]]
@@ -45,7 +43,9 @@ def draw(result: Result, aspect: str, size: int, seed: int) -> Sample:
     ranked = rows[np.lexsort([key[rows] for key in keys])]
     plan = survey.design(len(rows), int(result.matches[rows, s].sum()), size, seed)
     drawn = ranked[plan.drawn]
-    content = repr((aspect, plan.bounds.tolist(), [(row, texts[row]) for row in drawn.tolist()]))
+    content = repr(
+        (aspect, plan.bounds.tolist(), list(zip(drawn.tolist(), result.corpus.texts_at(drawn), strict=True)))
+    )
     return Sample(s, f"s{size}-{seed}-{hashlib.sha256(content.encode()).hexdigest()[:10]}", drawn, plan)
 
 

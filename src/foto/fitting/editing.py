@@ -12,7 +12,7 @@ from foto.analysis.groups import Groups
 from foto.analysis.result import Result
 from foto.analysis.topics import Layer, next_id
 from foto.errors import InputError, require_whole
-from foto.fitting.settings import first_copies
+from foto.fitting.settings import first_copies, some_rows
 from foto.model.mixture import nearest_topic
 from foto.text import one_line
 from foto.words.tokens import Tokens
@@ -34,7 +34,7 @@ def merge(result: Result, topics: Sequence[int], name: str | None) -> Result:
         raise InputError("Name at least two different topics to merge.")
     old, weights = [result.topics[z] for z in parts], result.topic_sizes[parts] + 1e-6
     name = old[0].name if name is None else _free_name(result, name, parts)
-    groups, rows = _groups(result)
+    groups, rows = _groups(result, np.isin(result.topic_index, parts) - 1)
     in_turn = [row for turn in zip_longest(*(topic.examples for topic in old)) for row in turn if row is not None]
     merged = replace(
         old[int(weights.argmax())],
@@ -62,10 +62,10 @@ def split(result: Result, topic: int, parts: int) -> Result:
     centres = kmeans(points, parts, rng, starts=10)[0] if len(points) else points
     if len(centres) < parts or len(np.unique(nearest_topic(points, centres))) < parts:
         raise InputError(f"Topic {topic} cannot be split into {parts}: too few of its texts are different.")
-    groups, rows = _groups(result)
-    part_of = np.where(result.topic_index[rows] == z, nearest_topic(result.positions[rows], centres), -1)
-    largest_first = np.argsort(-np.bincount(part_of + 1, groups.copies, parts + 1)[1:], kind="stable")
-    members = [part_of == part for part in largest_first]
+    part_of = np.where(result.topic_index == z, nearest_topic(result.positions, centres), -1)
+    largest_first = np.argsort(-np.bincount(part_of + 1, minlength=parts + 1)[1:], kind="stable")
+    groups, rows = _groups(result, part_of)
+    members = [part_of[rows] == part for part in largest_first]
     names = groups.names(members, [other.name for other in result.topics])
     topics = [
         replace(
@@ -101,8 +101,11 @@ def _free_name(result: Result, name: str, own: Sequence[int]) -> str:
     return name
 
 
-def _groups(result: Result) -> tuple[Groups, np.ndarray]:
-    """With the row of each distinct text. Equal texts with vectors of their own may lie in different topics."""
-    rows, of_row = first_copies(list(zip(result.corpus.texts, result.topic_index.tolist(), strict=True)))
-    texts = [result.corpus.texts[row] for row in rows]
-    return Groups(texts, np.bincount(of_row), Tokens(texts, result.tokenizer), result.vocabulary), rows
+def _groups(result: Result, described: np.ndarray) -> tuple[Groups, np.ndarray]:
+    """With the row of each distinct text. `described` is each row's group, or -1."""
+    some = some_rows(described)
+    texts = result.corpus.texts_at(some)
+    # Equal texts with vectors of their own may lie in different topics.
+    firsts, of_row = first_copies(list(zip(texts, result.topic_index[some].tolist(), strict=True)))
+    texts = [texts[i] for i in firsts]
+    return Groups(texts, np.bincount(of_row), Tokens(texts, result.tokenizer), result.vocabulary), some[firsts]

@@ -30,6 +30,7 @@ from foto.vectors.neighbours import weighted_words
 from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, build_vocabulary
+from foto.workers.local import Workers
 
 MAX_TERMS, SKETCH = 5000, 512
 RANKING = "ranking."
@@ -54,6 +55,7 @@ def fit(
         )
     if isinstance(word_vectors, Path) and not word_vectors.is_file():
         raise InputError(f"There is no file of word vectors '{word_vectors}'.")
+    corpus = corpus.loaded()
     rankings = supplied_rankings(ranking, aspects, corpus)
     notices = list(corpus.notices)
 
@@ -153,11 +155,13 @@ def focus(result: Result, aspects: Sequence[Aspect], ranking: Any, progress: Pro
     return replace(fitted, settings=result.settings, notices=[*fitted.notices, *[behind] * (len(result.layers) > 1)])
 
 
-def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress) -> Result:
+def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress, workers: Workers) -> Result:
     """New texts on the same map, through the encoder."""
     if vectors is not None:
         raise InputError(f"{MODEL_NAMES[result.model]} takes no sentence vectors.")
-    corpus = result.corpus.followed_by(new) if append else new
+    if workers.remote:
+        raise InputError(f"{MODEL_NAMES[result.model]} runs on one machine only. For a cluster, use FocusMap.")
+    corpus = result.corpus.followed_by(new.loaded()) if append else new.loaded()
     tokens = Tokens(corpus.texts, result.tokenizer)
     counts = result.vocabulary.count(tokens)
     scored = _score(result.aspects, tokens, result.vocabulary, counts)
@@ -166,7 +170,7 @@ def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Pro
         unknown = np.full(len(new), np.nan)
         state |= {key: np.r_[array, unknown] for key, array in result.state.items() if key.startswith(RANKING)}
     positions = encoder.place(result.model, state, counts)
-    placed = replace(result, corpus=corpus, positions=positions, state=state, **scored)
+    placed = replace(result, corpus=corpus, positions=positions, state=state, novelty=None, **scored)
     return placed if append else _with_examples(placed, counts)
 
 

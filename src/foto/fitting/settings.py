@@ -13,7 +13,8 @@ from foto.words.detection import detect_language
 from foto.words.language import checked_language
 from foto.words.tokens import Tokenizer
 
-FEWEST_TEXTS = 5
+FEWEST_TEXTS, FEWEST_SAMPLED = 5, 100
+WHOLE_UP_TO, SAMPLE, GROUP_ROWS = 100_000, 50_000, 1000
 Options = TypeVar("Options")
 
 
@@ -27,6 +28,8 @@ class Settings:
     max_terms: int | None = None
     """By default, the model's own choice."""
     fast: bool = False
+    sample: int | None = None
+    """The most texts that the map is fitted on. The others are placed."""
 
     def __post_init__(self) -> None:
         if self.topics != "auto":
@@ -35,8 +38,17 @@ class Settings:
         require_whole("The seed", self.seed, 0, 2**32 - 1)
         if self.max_terms is not None:
             require_whole("The size of the vocabulary", self.max_terms, 10, 1_000_000)
+        if self.sample is not None:
+            least = FEWEST_SAMPLED if self.topics == "auto" else max(FEWEST_SAMPLED, int(self.topics))
+            require_whole("The size of the sample", self.sample, least, limits.ROWS)
         if self.language is not None:
             object.__setattr__(self, "language", checked_language(self.language))
+
+    def is_large(self, rows: int) -> bool:
+        return rows > (self.sample or WHOLE_UP_TO)
+
+    def sample_of(self, rows: int) -> int:
+        return (self.sample or SAMPLE) if self.is_large(rows) else rows
 
     def tokenizer(self, texts: Sequence[str]) -> Tokenizer:
         return Tokenizer(None if self.pretokenized else self.language or detect_language(texts))
@@ -73,3 +85,14 @@ def first_copies(keys: Sequence[object]) -> tuple[np.ndarray, np.ndarray]:
     index: dict[object, int] = {}
     inverse = np.array([index.setdefault(key, len(index)) for key in keys], int)
     return np.unique(inverse, return_index=True)[1], inverse
+
+
+def some_rows(groups: np.ndarray) -> np.ndarray:
+    """Enough rows to describe the groups in words: of a large corpus, some of each group and some of all."""
+    if len(groups) <= WHOLE_UP_TO:
+        return np.arange(len(groups))
+    chosen = np.arange(len(groups)) % (len(groups) // SAMPLE) == 0
+    for group in range(groups.max() + 1):
+        members = np.flatnonzero(groups == group)
+        chosen[members[:: 1 + len(members) // GROUP_ROWS]] = True
+    return np.flatnonzero(chosen)

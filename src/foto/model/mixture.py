@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+BLOCK = 4096
+
 
 def topic_logits(positions: Any, topic_positions: Any) -> Any:
     """−½‖x_i − φ_z‖², plus ½‖x_i‖², which is the same for all topics."""
@@ -19,5 +21,6 @@ def topic_proportions(positions: Any, topic_positions: Any) -> Any:
 
 def nearest_topic(positions: np.ndarray, topic_positions: np.ndarray) -> np.ndarray:
     """The topic with the largest proportion; -1 for a text without a position."""
-    nearest = topic_logits(positions.astype(float), topic_positions.astype(float)).argmax(axis=1)
+    centres, blocks = topic_positions.astype(float), np.array_split(positions, 1 + len(positions) // BLOCK)
+    nearest = np.concatenate([topic_logits(block.astype(float), centres).argmax(axis=1) for block in blocks])
     return np.where(np.isfinite(positions).all(axis=1), nearest, -1)

@@ -24,13 +24,17 @@ class Nearest(NamedTuple):
     cosines: np.ndarray
 
 
+def loneliness(among_known: np.ndarray) -> float:
+    return float(np.quantile(among_known[:, :CLOSEST].mean(axis=1), LONELIEST))
+
+
 def unfamiliar(
     to_known: Nearest, to_new: Nearest, among_known: np.ndarray, n_known: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whether each new text fits nothing, and its group or -1. `among_known` is known texts' cosines to each other."""
     n, k = to_new.indices.shape
     likeness, usual = to_known.cosines[:, :CLOSEST].mean(axis=1), among_known[:, :CLOSEST].mean(axis=1)
-    lonely, groups = likeness < np.quantile(usual, LONELIEST), np.full(n, -1)
+    lonely, groups = likeness < loneliness(among_known), np.full(n, -1)
     if n < FEWEST:
         return lonely, groups
 

@@ -1,6 +1,6 @@
 """A table and the name of its text column, from whatever the caller holds."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +13,22 @@ import pyarrow as pa
 from foto import limits
 from foto.errors import InputError
 from foto.table.header import distinct_names, plain_name
+from foto.table.parquet import ParquetFiles, is_parquet, scan_parquet
 from foto.table.read import read_source
 from foto.table.reading import Reading
+from foto.table.shards import ShardedTable, Texts, as_texts
 from foto.table.text_column import evident_text_column, find_column, has_column
 from foto.table.values import Spelling, Values, read_values
+from foto.workers.local import Workers
+
+TELLING_ROWS = 20_000
+"""Of files that are not read yet, so many first rows show which column holds the texts."""
 
 
 @dataclass(frozen=True)
 class Corpus:
-    table: pd.DataFrame
+    stored: pd.DataFrame | ParquetFiles | ShardedTable
+    """In memory, in the user's files and not read yet, or in foto's own shards."""
     text_column: str
     sources: tuple[str, ...] = ()
     """Fingerprints of the files that the rows came from."""
@@ -30,15 +37,45 @@ class Corpus:
     """What foto decided or left out while reading."""
 
     def __len__(self) -> int:
-        return len(self.table)
+        return len(self.stored)
 
     @cached_property
-    def texts(self) -> list[str]:
-        """One string for each row; a missing text is empty."""
-        return self.table[self.text_column].astype("str").fillna("").tolist()
+    def table(self) -> pd.DataFrame:
+        """All of it at once. What must work at any size takes `header`, `column` or `blocks`."""
+        return self.stored if isinstance(self.stored, pd.DataFrame) else self.stored.read()
+
+    @cached_property
+    def header(self) -> pd.DataFrame:
+        """The columns without any row."""
+        return self.stored.header if isinstance(self.stored, ShardedTable) else self.stored.head(1)[:0]
+
+    @property
+    def index(self) -> pd.Index:
+        return self.stored.read([]).index if isinstance(self.stored, ShardedTable) else self.table.index
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        """One string for each row."""
+        if isinstance(self.stored, ShardedTable):
+            return Texts(self.stored, self.text_column)
+        return as_texts(self.table[self.text_column]).tolist()
+
+    def texts_at(self, rows: np.ndarray, workers: Workers | None = None) -> list[str]:
+        texts = self.texts
+        return texts.at(rows, workers) if isinstance(texts, Texts) else [texts[row] for row in rows.tolist()]
+
+    def blocks(self) -> Iterator[pd.DataFrame]:
+        return self.stored.blocks() if isinstance(self.stored, ShardedTable) else iter([self.table])
+
+    def loaded(self) -> "Corpus":
+        """With the user's files read into memory."""
+        if not isinstance(self.stored, ParquetFiles):
+            return self
+        return _checked(replace(self, stored=self.table, sources=self.stored.fingerprints()))
 
     def column(self, name: str) -> pd.Series:
-        return self.table[find_column(self.table, name)]
+        name = find_column(self.header, name)
+        return (self.stored.read([name]) if isinstance(self.stored, ShardedTable) else self.table)[name]
 
     def values(self, name: str) -> Values:
         return read_values(self.column(name), self.spelling)
@@ -48,15 +85,20 @@ class Corpus:
         spelling = Spelling(dates or self.spelling.dates, decimal or self.spelling.decimal)
         return self if spelling == self.spelling else replace(self, spelling=spelling)
 
-    def followed_by(self, other: "Corpus") -> "Corpus":
-        if other.text_column != self.text_column and self.text_column in other.table:
+    def names_for(self, other: "Corpus") -> dict[str, str]:
+        """What the columns of an appended table are called here."""
+        own, later = self.header, other.header
+        if other.text_column != self.text_column and self.text_column in later:
             raise InputError(
                 f"Cannot append: the new texts are in '{other.text_column}', and the new table has another column "
                 f"'{self.text_column}', the name of the analysis's text column. Rename that column."
             )
-        known = {plain_name(name): name for name in self.table if name not in other.table and name != self.text_column}
-        names = {name: known.pop(plain_name(name), name) for name in other.table if name not in self.table}
-        later = other.table.rename(columns=names | {other.text_column: self.text_column})
+        known = {plain_name(name): name for name in own if name not in later and name != self.text_column}
+        names = {name: known.pop(plain_name(name), name) for name in later if name not in own}
+        return names | {other.text_column: self.text_column}
+
+    def followed_by(self, other: "Corpus") -> "Corpus":
+        later = other.table.rename(columns=self.names_for(other))
         numbered = isinstance(self.table.index, pd.RangeIndex) and isinstance(later.index, pd.RangeIndex)
         # Nullable types keep whole numbers whole in a column that only one of the tables has.
         parts = [self.table, later] if set(later) == set(self.table) else map(_nullable, (self.table, later))
@@ -64,9 +106,11 @@ class Corpus:
         return Corpus(_storable(table), self.text_column, self.sources + other.sources, self.spelling)
 
 
-def read_corpus(path: Path, reading: Reading, usual: str | None = None) -> Corpus:
+def read_corpus(path: str | Path, reading: Reading, usual: str | None = None) -> Corpus:
     """`usual` is the column to take where none is named and the file has it."""
-    table, sources = read_source(path, replace(reading, usual=usual))
+    if reading.format in (None, "parquet") and is_parquet(str(path)):
+        return as_corpus(scan_parquet(path), reading.text, usual)
+    table, sources = read_source(Path(path), replace(reading, usual=usual))
     corpus = as_corpus(table, reading.text, usual)
     return replace(corpus, sources=sources, notices=(*reading.notices, *corpus.notices))
 
@@ -81,10 +125,12 @@ def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> 
     if isinstance(texts, pd.DataFrame):
         limits.check_shape(*texts.shape)
         table = _storable(texts.set_axis(distinct_names(texts.columns), axis="columns"))
-        if named := text or next((name for name in (usual, "text") if name and has_column(table, name)), None):
-            return _checked(Corpus(table, find_column(table, named)))
-        found = evident_text_column(table)
-        return _checked(Corpus(table, found, notices=(f"The texts were taken from the column '{found}'.",)))
+        return _checked(_with_text_column(table, table, text, usual))
+    if isinstance(texts, ParquetFiles):
+        corpus = _with_text_column(texts, texts.head(TELLING_ROWS), text, usual)
+        if file := texts.lacking(corpus.text_column):
+            raise InputError(f"'{file}' has no column '{corpus.text_column}', which the other files have.")
+        return corpus
     if isinstance(texts, pd.Series):
         return as_corpus(texts.to_frame("text"))
     if isinstance(texts, str | bytes | Path | Mapping | Set) or not hasattr(texts, "__iter__"):
@@ -100,12 +146,24 @@ def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> 
     return as_corpus(pd.Series(cells, dtype=object))
 
 
+def _with_text_column(
+    stored: pd.DataFrame | ParquetFiles, rows: pd.DataFrame, text: str | None, usual: str | None
+) -> Corpus:
+    if named := text or next((name for name in (usual, "text") if name and has_column(rows, name)), None):
+        return Corpus(stored, find_column(rows, named))
+    found = evident_text_column(rows)
+    return Corpus(stored, found, notices=(f"The texts were taken from the column '{found}'.",))
+
+
 def _checked(corpus: Corpus) -> Corpus:
-    lengths = np.fromiter(map(len, corpus.texts), int, len(corpus))
-    if len(corpus):
-        where = f"characters in the text of row {lengths.argmax()}"
-        limits.check(lengths.max(), limits.TEXT_LENGTH, where, "Split it, or look for an unclosed quotation mark.")
+    check_lengths(corpus.table[corpus.text_column], 0)
     return corpus
+
+
+def check_lengths(cells: pd.Series, first_row: int) -> None:
+    if len(lengths := as_texts(cells).str.len().to_numpy()):
+        where = f"characters in the text of row {first_row + lengths.argmax()}"
+        limits.check(lengths.max(), limits.TEXT_LENGTH, where, "Split it, or look for an unclosed quotation mark.")
 
 
 def _nullable(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Reads a file, a folder of texts or standard input into a table."""
 
 import hashlib
-import io
 import lzma
 import re
 import sys
@@ -12,10 +11,10 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
-from foto import limits
 from foto.errors import InputError, unknown
 from foto.table.delimited import find_separator, parse_delimited
 from foto.table.header import plain_name
+from foto.table.parquet import is_parquet, natural_order, parse_parquet, scan_parquet
 from foto.table.reading import Reading
 from foto.table.records import parse_json, parse_json_lines
 from foto.table.source import check_size, decode, is_hidden, lines_of, read_stream, unpacked
@@ -39,6 +38,8 @@ def read_table(
 
     `text` is the name of the text column, if known. The others settle what a file leaves open; see docs/files.md.
     """
+    if format in (None, "parquet") and is_parquet(str(path)):
+        return scan_parquet(path).read()
     return read_source(Path(path), Reading(text, None if sheet is None else str(sheet), format, header, encoding))[0]
 
 
@@ -97,27 +98,16 @@ def _plain(content: str, reading: Reading) -> pd.DataFrame:
     return pd.DataFrame({reading.expected: [line for line in lines_of(content) if line.strip()]}, dtype="str")
 
 
-def _parquet(content: bytes, reading: Reading) -> pd.DataFrame:
-    from pyarrow import parquet
-
-    about = parquet.read_metadata(io.BytesIO(content))
-    limits.check_shape(about.num_rows, about.num_columns)
-    check_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-    table = pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable")
-    # A named index, such as an id, is one of the user's columns.
-    return table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
-
-
 def _folder(path: Path, reading: Reading) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """One row for each text file, in the order in which a file manager lists them."""
     files = [file for file in path.rglob("*") if file.is_file() and not is_hidden(file.relative_to(path))]
     texts = [file for file in files if file.suffix.lower() in TEXT_FILES]
     if not texts:
-        raise InputError(f"it is a folder without any {' or '.join(TEXT_FILES)} file. Name the table in it.")
+        raise InputError("it is a folder without any .txt, .md or .parquet file. Name the table in it.")
     if len(files) > len(texts):
         reading.notices.append(f"Left out {counted(len(files) - len(texts), 'file')} that did not end in .txt or .md.")
     check_size(sum(file.stat().st_size for file in texts))
-    texts.sort(key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).casefold()), file))
+    texts.sort(key=natural_order)
     rows, sources = [], []
     for file in texts:
         name, content = file.relative_to(path).as_posix().encode(errors="replace").decode(), file.read_bytes()
@@ -135,5 +125,5 @@ TEXTUAL: dict[str, Callable[[str, Reading], pd.DataFrame]] = {
     "json": parse_json,
     **dict.fromkeys(["jsonl", "ndjson"], parse_json_lines),
 }
-BINARY = {"parquet": _parquet, **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], parse_workbook)}
+BINARY = {"parquet": parse_parquet, **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], parse_workbook)}
 FORMATS = [*TEXTUAL, *BINARY]

@@ -30,6 +30,12 @@ class Features:
     def __getitem__(self, rows: np.ndarray) -> "Features":
         return Features(self.meaning[rows], self.words[rows])
 
+    def followed_by(self, other: "Features") -> "Features":
+        """A few more texts, which leave the corpus's centre and spread as they are."""
+        joined = Features(np.vstack([self.meaning, other.meaning]), sparse.vstack([self.words, other.words], "csr"))
+        vars(joined).update(centre=self.centre, precision=self.precision)
+        return joined
+
     @cached_property
     def centre(self) -> np.ndarray:
         return self.meaning.mean(axis=0)
@@ -84,17 +90,10 @@ def build_neighbours(
     telling = ((shared - holders**2 / n) / (holders + 2)).clip(0)
     term_weights = ((1 + np.log(n / holders.clip(1))) * np.sqrt(telling)).astype(np.float32)
     words = weighted_words(counts, term_weights)
-    return Features(meaning, words), _rerank(candidates, cosines, words, words, k, language), term_weights
+    return Features(meaning, words), rerank(candidates, cosines, words, words, k, language), term_weights
 
 
-def neighbours_among(fitted: Features, new: Features, k: int, language: str | None) -> np.ndarray:
-    """For each new text, its k nearest fitted texts."""
-    # In double precision, so that the order of near ties does not depend on how many texts are asked at once.
-    queries = unit(new.meaning.astype(float) - fitted.centre)
-    return _rerank(*nearest(queries, fitted.centred.astype(float), CANDIDATES), new.words, fitted.words, k, language)
-
-
-def _rerank(
+def rerank(
     candidates: np.ndarray,
     cosines: np.ndarray,
     query_words: sparse.csr_array,
@@ -102,6 +101,7 @@ def _rerank(
     k: int,
     language: str | None,
 ) -> np.ndarray:
+    """The k best of each query's candidates, once shared words count too."""
     # The multilingual encoder knows each language less well. In several at once, words would only keep them apart.
     weight = LEXICAL_WEIGHT if language in (None, "en") or "," in str(language) else FOREIGN_LEXICAL_WEIGHT
     similarity, rows = cosines.copy(), np.arange(len(candidates))

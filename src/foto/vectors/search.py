@@ -19,20 +19,29 @@ Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 def nearest(
     queries: np.ndarray, texts: np.ndarray | None, count: int, progress: Progress = silent
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each query's nearest texts and their cosines, nearest first. Without texts, the nearest other queries.
-
-    Queries in double precision are always answered exactly, and the same on every device.
-    """
+    """Each query's nearest texts and their cosines, nearest first. Without texts, the nearest other queries."""
     own, texts = texts is None, queries if texts is None else texts
     own &= len(texts) > 1
     wanted = min(count + own, len(texts))
-    if queries.dtype == np.float32 and devices.current().handle:
+    if devices.current().handle:
         block = min(DEVICE_BLOCK_CELLS // len(texts) + 1, len(queries))
         search = _on_device(texts, wanted, block)
-    elif queries.dtype == np.float32 and min(len(queries), len(texts)) > EXACT_UP_TO:
+    elif min(len(queries), len(texts)) > EXACT_UP_TO:
         search, block = _indexed(texts, wanted), INDEX_BLOCK
     else:
         search, block = _exact(texts, wanted), BLOCK_CELLS // len(texts) + 1
+    return _in_blocks(search, block, queries, wanted, own, progress)
+
+
+def exactly_nearest(queries: np.ndarray, texts: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `nearest`, but the same at any size and on every device, and for vectors of any length."""
+    wanted = min(count, len(texts))
+    return _in_blocks(_exact(texts, wanted), BLOCK_CELLS // len(texts) + 1, queries, wanted, False, silent)
+
+
+def _in_blocks(
+    search: Search, block: int, queries: np.ndarray, wanted: int, own: bool, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
     shape = len(queries), wanted - own
     indices, cosines = np.empty(shape, np.int32), np.empty(shape, queries.dtype)
     for start in range(0, len(queries), block):
@@ -54,7 +63,7 @@ def _exact(texts: np.ndarray, count: int) -> Search:
 
     def search(queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         similarity = queries @ padded.T
-        similarity[:, len(texts) :] = -2
+        similarity[:, len(texts) :] = -np.inf
         best = _top(similarity.reshape(len(queries), GROUP, groups).max(axis=1), min(count, groups))
         members = (best[:, None] + groups * np.arange(GROUP)[:, None]).reshape(len(queries), -1)
         values = similarity.take(members + len(padded) * np.arange(len(queries))[:, None])
@@ -84,7 +93,7 @@ def _indexed(texts: np.ndarray, count: int) -> Search:
     def search(queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         values, found = index.search(queries, count)
         if len(short := np.flatnonzero((found < 0).any(axis=1))):
-            found[short], values[short] = nearest(queries[short].astype(float), texts.astype(float), count)
+            found[short], values[short] = exactly_nearest(queries[short], texts, count)
         return found, values
 
     return search

@@ -3,17 +3,18 @@
 import json
 import re
 from collections.abc import Callable, Collection
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from foto.analysis.result import Result
-from foto.analysis.tables import TABLES
+from foto.analysis.tables import TABLES, document_blocks
 from foto.aspects.codebook import write_codebook
 from foto.errors import unknown
 from foto.files import output_format, replacing
-from foto.views.workbook import flat, plain_rows, write_workbook
+from foto.views.workbook import Blocks, check_fits, flat, plain_rows, write_workbook
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*")
@@ -25,13 +26,21 @@ def export(result: Result, table: str, path: Path) -> None:
     if output_format(path, [*WRITERS, *["toml"] * (table == "aspects")], result.corpus.sources) == "toml":
         write_codebook([aspect.definition for aspect in result.aspects], path)
     else:
-        write_table(TABLES[table](result), path, result.corpus.sources)
+        if table == "documents" and path.suffix.lower() == ".xlsx":
+            check_fits(len(result.corpus), 0)
+        write_blocks(
+            document_blocks(result) if table == "documents" else [TABLES[table](result)], path, result.corpus.sources
+        )
 
 
 def write_table(frame: pd.DataFrame, path: Path, inputs: Collection[str]) -> None:
+    write_blocks([frame], path, inputs)
+
+
+def write_blocks(blocks: Blocks, path: Path, inputs: Collection[str]) -> None:
     write = WRITERS[output_format(path, WRITERS, inputs)]
     with replacing(path) as scratch:
-        write(frame, scratch)
+        write(blocks, scratch)
 
 
 def _inert(cell: Any) -> Any:
@@ -40,27 +49,35 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def _csv(frame: pd.DataFrame, path: Path) -> None:
-    frame = frame.copy()
-    for name in frame.select_dtypes(exclude=["number", "bool"]):
-        frame[name] = frame[name].astype(object).map(_inert)
+def _csv(blocks: Blocks, path: Path) -> None:
     # The mark tells Excel that the file is UTF-8.
-    frame.rename(columns=_inert).to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        for number, frame in enumerate(block.copy(deep=False) for block in blocks):
+            for name in frame.select_dtypes(exclude=["number", "bool"]):
+                frame[name] = frame[name].astype(object).map(_inert, na_action="ignore")
+            frame.rename(columns=_inert).to_csv(file, header=not number, index=False, lineterminator="\r\n")
 
 
-def _json_lines(frame: pd.DataFrame, path: Path) -> None:
+def _json_lines(blocks: Blocks, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for cells in plain_rows(frame):
-            file.write(json.dumps(dict(zip(frame.columns, cells, strict=True)), ensure_ascii=False, default=str) + "\n")
+        for frame in blocks:
+            names = list(frame)
+            for cells in plain_rows(frame):
+                file.write(json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False, default=str) + "\n")
 
 
-def _parquet(frame: pd.DataFrame, path: Path) -> None:
-    frame.to_parquet(path, index=False)
+def _parquet(blocks: Blocks, path: Path) -> None:
+    from pyarrow import Table, parquet
+
+    tables = (Table.from_pandas(frame, preserve_index=False) for frame in blocks)
+    with parquet.ParquetWriter(path, (first := next(tables)).schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
-WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+WRITERS: dict[str, Callable[[Blocks, Path], None]] = {
     "csv": _csv,
-    "xlsx": lambda frame, path: write_workbook({"Sheet1": frame}, path),
+    "xlsx": lambda blocks, path: write_workbook({"Sheet1": blocks}, path),
     "parquet": _parquet,
     "jsonl": _json_lines,
 }

@@ -45,8 +45,12 @@ def _heading(result: Result) -> Iterator[Text]:
     language = f"language {result.tokenizer.language}" if result.tokenizer.language else "pretokenized"
     size = f"{counted(len(result.corpus), 'text')}, {counted(len(result.topics), 'topic')}"
     yield Text.assemble((size, "bold"), f" ({MODEL_NAMES[result.model]}, {language})")
-    for note, count in Counter(filter(None, result.notes)).items():
-        yield Text(f"{counted(count, 'row')} kept without a position: {note}.", "yellow")
+    if result.shards and "rows" in result.state and (result.placed & (result.state["rows"] < 0)).any():
+        sample = len(result.state["keys"])
+        yield Text(f"The map was fitted on a sample of {sample:,} texts. All rows were searched, scored and placed.")
+    for note, holds in result.notes.items():
+        if holds.any():
+            yield Text(f"{counted(holds.sum(), 'row')} kept without a position: {note}.", "yellow")
     for notice in result.notices:
         yield Text(one_line(notice), "yellow")
 
@@ -74,7 +78,7 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
     rows = {
         "audit": [in_words(aspect.audit)] if aspect.audit else [],
         "keywords": _joined(asked.keywords),
-        "in no text": [word + (f" (did you mean {near}?)" if near else "") for word, near in aspect.missing.items()],
+        "in no text": aspect.missing_in_words,
         "extended with": _joined(aspect.extension),
         "struck": _joined(asked.strike),
         "excluded": _joined(asked.exclude),

@@ -1,6 +1,6 @@
 """Writes tables as the sheets of an Excel workbook, in which no text is a formula and nothing is cut."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from foto.errors import InputError
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
 INSTEAD = "Export to .csv, .parquet or .jsonl instead."
 SHARES = {"share", "low", "high"}
+Blocks = Iterable[pd.DataFrame]
+"""One table, in pieces."""
 
 
 def flat(cell: Any) -> Any:
@@ -23,36 +25,46 @@ def plain_rows(frame: pd.DataFrame) -> Iterator[tuple]:
     return zip(*columns, strict=True)
 
 
-def write_workbook(sheets: Mapping[str, pd.DataFrame], path: Path) -> None:
+def write_workbook(sheets: Mapping[str, Blocks], path: Path) -> None:
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
-    for frame in sheets.values():
-        _check_fits(frame)
     options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True, "use_zip64": True}
     try:
         with xlsxwriter.Workbook(path, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
-            for name, frame in sheets.items():
-                _fill(book, book.add_worksheet(name), frame)
+            for name, blocks in sheets.items():
+                _fill(book, book.add_worksheet(name), blocks)
     except FileCreateError as error:
         raise error.args[0] from None
 
 
-def _check_fits(frame: pd.DataFrame) -> None:
-    if len(frame) >= EXCEL_ROWS or len(frame.columns) > EXCEL_COLUMNS:
+def check_fits(rows: int, columns: int) -> None:
+    if rows >= EXCEL_ROWS or columns > EXCEL_COLUMNS:
         raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns. {INSTEAD}")
 
 
-def _fill(book: Any, sheet: Any, frame: pd.DataFrame) -> None:
+def _fill(book: Any, sheet: Any, blocks: Blocks) -> None:
+    rows = 0
+    for frame in blocks:
+        check_fits(rows + len(frame), len(frame.columns))
+        if not rows:
+            _write_header(book, sheet, frame)
+        _write_rows(sheet, frame, rows + 1)
+        sheet.autofilter(0, 0, rows := rows + len(frame), len(frame.columns) - 1)
+
+
+def _write_header(book: Any, sheet: Any, frame: pd.DataFrame) -> None:
     bold, percent = book.add_format({"bold": True}), book.add_format({"num_format": "0.0%"})
     sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, len(frame), len(frame.columns) - 1)
     for column, name in enumerate(frame.columns):
         usual = max((len(str(flat(cell))) for cell in frame[name][:50] if isinstance(cell, str | list)), default=0)
         as_share = name in SHARES and "share" in frame and frame[name].dtype == float and not (frame[name] > 1).any()
         sheet.set_column(column, column, min(max(usual, len(name) + 3, 9), 60), percent if as_share else None)
         sheet.write_string(0, column, name, bold)
-    for row, cells in enumerate(plain_rows(frame), start=1):
+
+
+def _write_rows(sheet: Any, frame: pd.DataFrame, first: int) -> None:
+    for row, cells in enumerate(plain_rows(frame), start=first):
         for column, cell in enumerate(map(flat, cells)):
             # Excel counts an emoji as two characters.
             if isinstance(cell, str) and len(cell.encode("utf-16-le")) > 2 * EXCEL_CELL:

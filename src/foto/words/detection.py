@@ -15,9 +15,14 @@ LEAST_SHARE, FEWEST_TEXTS = 0.03, 3
 _WORD = re.compile(r"[^\W\d_]+")
 
 
+def telling_rows(count: int) -> range:
+    """The texts that decide. Given only those, detection takes them all, and so agrees."""
+    return range(0, count, max(-(-count // SAMPLE), 1))
+
+
 def detect_language(texts: Sequence[str]) -> str:
     """A code, or several joined by commas, the commonest first."""
-    sample = [readable(text[:400]) for text in texts[:: 1 + len(texts) // SAMPLE]]
+    sample = [readable(text[:400]) for text in map(texts.__getitem__, telling_rows(len(texts)))]
     sample = [text for text in sample if _WORD.search(text)]
     least = max(LEAST_SHARE * len(sample), FEWEST_TEXTS)
     # The classifier needs sentences; lists of English nouns and product names mislead it.

@@ -42,6 +42,10 @@ class Tokenizer:
     def is_stop_word(self, spelling: str) -> bool:
         return self.language is not None and spelling.casefold().removesuffix("'s") in stop_words(self.language)
 
+    def needs_capitals(self, keyword: str) -> bool:
+        """The keywords "US" and "IT" do not match the pronouns."""
+        return len(keyword) > 1 and keyword.isupper() and self.is_stop_word(keyword)
+
     def is_content(self, spelling: str) -> bool:
         """Whether a token can describe a topic: no stop word, number, mark, link or address."""
         if not self.language:
@@ -73,7 +77,7 @@ class Tokens:
         self, tokenizer: Tokenizer, spellings: list[str], keys: list[str], ids: np.ndarray, lengths: np.ndarray
     ) -> None:
         self.tokenizer, self.spellings, self.spelling_ids, self.n_texts = tokenizer, spellings, ids, len(lengths)
-        self._spelling_keys, self._lengths = keys, lengths
+        self._spelling_keys, self.lengths = keys, lengths
         self.owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         self.key_index: dict[str, int] = {}
         self.key_ids = np.array([self.key_index.setdefault(key, len(self.key_index)) for key in keys], np.int32)[ids]
@@ -81,18 +85,36 @@ class Tokens:
     def of_texts(self, rows: np.ndarray) -> "Tokens":
         """The tokens of some texts, given in rising order."""
         subset, ids = Tokens([], self.tokenizer), self.spelling_ids[np.isin(self.owners, rows)]
-        subset._set(self.tokenizer, self.spellings, self._spelling_keys, ids, self._lengths[rows])
+        subset._set(self.tokenizer, self.spellings, self._spelling_keys, ids, self.lengths[rows])
         return subset
+
+    def followed_by(self, texts: Sequence[str]) -> "Tokens":
+        later, joined = Tokens(texts, self.tokenizer), Tokens([], self.tokenizer)
+        spellings = {spelling: i for i, spelling in enumerate(self.spellings)}
+        added = [key for word, key in zip(later.spellings, later._spelling_keys, strict=True) if word not in spellings]
+        ids = np.array([spellings.setdefault(word, len(spellings)) for word in later.spellings], np.int32)
+        joined._set(
+            self.tokenizer,
+            list(spellings),
+            self._spelling_keys + added,
+            np.r_[self.spelling_ids, ids[later.spelling_ids]],
+            np.r_[self.lengths, later.lengths],
+        )
+        return joined
+
+    def remember_keys(self) -> None:
+        """Spares the tokenizer its dictionary for these spellings from now on."""
+        self.tokenizer.known_keys.update(zip(self.spellings, self._spelling_keys, strict=True))
 
     def to_state(self) -> dict[str, np.ndarray]:
         words = np.frombuffer(json.dumps([self.spellings, self._spelling_keys]).encode(), np.uint8)
-        return {"tokens.words": words, "tokens.ids": self.spelling_ids, "tokens.lengths": self._lengths}
+        return {"tokens.words": words, "tokens.ids": self.spelling_ids, "tokens.lengths": self.lengths}
 
     @classmethod
     def from_state(cls, state: Mapping[str, np.ndarray], tokenizer: Tokenizer) -> "Tokens":
         tokens, (spellings, keys) = cls([], tokenizer), json.loads(state["tokens.words"].tobytes())
-        tokenizer.known_keys.update(zip(spellings, keys, strict=True))
         tokens._set(tokenizer, spellings, keys, state["tokens.ids"], state["tokens.lengths"])
+        tokens.remember_keys()
         return tokens
 
     @cached_property
@@ -129,9 +151,9 @@ class Tokens:
         return starts
 
     def find_keyword(self, keyword: str) -> np.ndarray:
-        """Like `find`, for a keyword as typed. "US" and "IT" do not match the pronouns."""
+        """Like `find`, for a keyword as typed."""
         starts = self.find(self.tokenizer.term(keyword))
-        if len(keyword) > 1 and keyword.isupper() and self.tokenizer.is_stop_word(keyword):
+        if self.tokenizer.needs_capitals(keyword):
             return starts[np.array([self.spellings[i].isupper() for i in self.spelling_ids[starts]], bool)]
         return starts
 

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from foto.words.tokens import Term, Tokens
 
+MAX_TERMS = 20_000
 FEW_WORDS = 300
 """A corpus with fewer recurring words than this cannot spare the words that occur once."""
 PHRASE_TEXTS = 5
@@ -39,6 +40,13 @@ class Vocabulary:
         ]
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(tokens.n_texts, len(self)))
 
+    def first(self, count: int) -> "Vocabulary":
+        return self if count == len(self) else Vocabulary(self.terms[:count], self.labels[:count])
+
+    def followed_by(self, other: "Vocabulary") -> "Vocabulary":
+        added = [i for i, term in enumerate(other.terms) if term not in self.index]
+        return Vocabulary(self.terms + [other.terms[i] for i in added], self.labels + [other.labels[i] for i in added])
+
     def with_keywords(self, keywords: Iterable[str], tokens: Tokens) -> "Vocabulary":
         """Adds each keyword that the corpus holds, however rare or common it is."""
         added: dict[Term, str] = {}
@@ -49,7 +57,7 @@ class Vocabulary:
         return Vocabulary([*self.terms, *added], [*self.labels, *added.values()])
 
 
-def build_vocabulary(tokens: Tokens, max_terms: int) -> Vocabulary:
+def build_vocabulary(tokens: Tokens, max_terms: int = MAX_TERMS) -> Vocabulary:
     """The most widespread words and phrases. Pretokenized texts keep every word and get no phrases."""
     keys = tokens.keys
     if tokens.tokenizer.language is None:

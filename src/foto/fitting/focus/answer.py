@@ -1,6 +1,7 @@
 """Answers one question of a prepared corpus: scores, topics and the focused map."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from foto.analysis.groups import Groups
 from foto.analysis.result import FoundAspect, Memo, Result
 from foto.analysis.topics import Layer
 from foto.aspects.definition import Aspect
+from foto.aspects.evidence import Verdicts, verdicts
 from foto.aspects.keywords import missing_keywords
-from foto.fitting.focus.ground import BaseMap, Ground, to_state
-from foto.fitting.focus.scoring import by_row, learn_scorers, scorer_to_state
+from foto.fitting.focus.ground import BaseMap, Ground, is_placed, to_state
+from foto.fitting.focus.learned import Learned, substance
+from foto.fitting.focus.scoring import by_name, by_row, learn, owners_of, standing_of
 from foto.fitting.focus.topics import carried_edits, describe_topics, edited_texts
 from foto.fitting.settings import Settings, restore
 from foto.model.focus.focusing import focused_map
@@ -35,20 +38,42 @@ def answer(
     progress: Progress,
 ) -> Result:
     """`saved` is the result's settings; `earlier` is the result whose topics keep their ids and names."""
+    before = earlier.aspects if earlier and not is_placed(earlier.state) else []
+    known, learned = {substance(found.definition): s for s, found in enumerate(before)}, []
+    for aspect in aspects:
+        # An aspect that was learned on the same texts is not learned again, even under another cut-off.
+        if earlier and substance(aspect) in known:
+            scorer = Learned.from_state(known[substance(aspect)], earlier.state).scorer
+            learned.append((scorer, verdicts(aspect, ground.texts, ground.tokens)))
+        else:
+            learned.append(learn(ground, aspect, encoder, saved["related_cosine"]))
+    relevance = np.array([scorer.of_fitted(own) for scorer, own in learned]).reshape(len(aspects), len(ground.texts))
+    result = arranged(ground, base, aspects, relevance, [own for _, own in learned], saved, earlier, progress)
+    state = {**to_state(ground, base), **result.state}
+    for s, (scorer, _) in enumerate(learned):
+        state |= Learned(scorer).to_state(s)
+    return replace(result, state=state, memo=Memo(ground=ground, base=base, encoder=encoder))
+
+
+def arranged(
+    ground: Ground,
+    base: BaseMap,
+    aspects: Sequence[Aspect],
+    relevance: np.ndarray,
+    decided: Sequence[Verdicts],
+    saved: Mapping[str, Any],
+    earlier: Result | None,
+    progress: Progress,
+) -> Result:
+    """Topics and map for texts whose scores are known. Its state has only their positions."""
     settings, distinct = restore(Settings, saved), ground.distinct
     notices = [] if earlier else list(ground.corpus.notices)
-    learned = learn_scorers(ground, aspects, encoder, saved["related_cosine"], earlier)
-    shape = len(aspects), len(ground.texts)
-    relevance = np.array([scorer.of_fitted(verdicts) for scorer, verdicts in learned]).reshape(shape)
-    accepted = np.array([verdicts.accepted for _, verdicts in learned], bool).reshape(shape)
-    scored = by_row(distinct, aspects, relevance, [verdicts for _, verdicts in learned])
-    matches = scored["matches"][distinct.rows].T
-
-    # Sorted by name, so that the order in which aspects were given changes nothing.
-    order = np.array(sorted(range(len(aspects)), key=lambda s: aspects[s].name), int)
-    standing = _standing(relevance, matches, aspects)[order]
+    accepted = np.array([own.accepted for own in decided], bool).reshape(relevance.shape)
+    scored = by_row(distinct, aspects, relevance, decided)
+    matches, order = scored["matches"][distinct.rows].T, by_name(aspects)
+    standing = standing_of(relevance, aspects)[order]
     n_topics = None if settings.topics == "auto" else settings.topics_within(len(ground.texts), notices)
-    owners = _owners(standing, accepted[order])
+    owners = owners_of(standing, accepted[order], matches.sum(axis=1)[order])
     wanted = partition(base.subjects, ground.graph, owners, n_topics, settings.seed)
     wholes = np.full(len(wanted.aspects), -1)
     if earlier and len(earlier.layers) > 1:
@@ -70,9 +95,6 @@ def answer(
         if earlier and wholes.max() >= 0
         else []
     )
-    state = {**to_state(ground, base), "positions": placed.texts}
-    for s, (scorer, _) in enumerate(learned):
-        state |= scorer_to_state(s, scorer)
     return Result(
         model="focus",
         settings=saved,
@@ -88,27 +110,10 @@ def answer(
         ],
         positions=distinct.spread(placed.texts, np.nan),
         aspect_positions=placed.aspects[np.argsort(order)],
-        state=state,
+        state={"positions": placed.texts},
         notices=notices,
-        memo=Memo(ground=ground, base=base, encoder=encoder),
         **scored,
     )
-
-
-def _standing(relevance: np.ndarray, matches: np.ndarray, aspects: Sequence[Aspect]) -> np.ndarray:
-    """Relevance with each aspect's own cut-off moved to ½."""
-    moved = [
-        np.interp(scores, [0, aspect.cutoff, 1], [0, 0.5, 1]) for scores, aspect in zip(relevance, aspects, strict=True)
-    ]
-    standing = np.array(moved).reshape(relevance.shape)
-    return np.where(matches, standing, np.minimum(standing, 0.499))
-
-
-def _owners(standing: np.ndarray, accepted: np.ndarray) -> np.ndarray:
-    """The aspect among whose kinds each text belongs. A keyword hit and a rarer aspect have the better claim."""
-    matches = standing >= 0.5
-    claims = matches * (standing - 0.45 + 0.5 * accepted) / np.sqrt(matches.sum(axis=1, keepdims=True) + 1)
-    return np.vstack([np.zeros((1, standing.shape[1])), claims]).argmax(axis=0) - 1
 
 
 def _extension(aspect: Aspect, groups: Groups, found: np.ndarray) -> dict[str, float]:

@@ -12,6 +12,7 @@ from foto.analysis.groups import Groups
 from foto.analysis.result import Result
 from foto.fitting.focus.meaning import Distinct
 from foto.fitting.settings import Settings
+from foto.geometry import unit
 from foto.model.focus import layout
 from foto.model.focus.communities import Tree, merge_tree
 from foto.model.focus.partition import partition
@@ -20,26 +21,21 @@ from foto.progress import Progress
 from foto.table.corpus import Corpus
 from foto.vectors.neighbours import Features, as_graph, build_neighbours
 from foto.words.tokens import Tokenizer, Tokens
-from foto.words.vocabulary import Vocabulary, build_vocabulary
-
-MAX_TERMS = 20_000
+from foto.words.vocabulary import MAX_TERMS, Vocabulary, build_vocabulary
 
 
 @dataclass(frozen=True)
 class Ground:
-    """Everything here is by distinct text."""
+    """Everything here is by distinct text: all of a corpus, or a sample of a large one."""
 
     corpus: Corpus
     distinct: Distinct
+    texts: list[str]
     tokens: Tokens
     vocabulary: Vocabulary
     features: Features
     neighbours: np.ndarray
     term_weights: np.ndarray
-
-    @cached_property
-    def texts(self) -> list[str]:
-        return self.distinct.texts(self.corpus)
 
     @cached_property
     def graph(self) -> sparse.csr_array:
@@ -58,7 +54,7 @@ class Ground:
         return self.groups_in(self.vocabulary)
 
     def groups_in(self, vocabulary: Vocabulary) -> Groups:
-        return Groups(self.texts, np.bincount(self.distinct.of_row + 1)[1:], self.tokens, vocabulary)
+        return Groups(self.texts, self.distinct.copies, self.tokens, vocabulary)
 
 
 @dataclass(frozen=True)
@@ -75,12 +71,12 @@ class BaseMap:
 
 
 def build_ground(
-    corpus: Corpus, distinct: Distinct, tokenizer: Tokenizer, settings: Settings, progress: Progress
+    corpus: Corpus, distinct: Distinct, texts: list[str], tokenizer: Tokenizer, settings: Settings, progress: Progress
 ) -> Ground:
-    tokens = Tokens(distinct.texts(corpus), tokenizer)
+    tokens = Tokens(texts, tokenizer)
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
     found = build_neighbours(distinct.meaning, vocabulary.count(tokens), tokenizer.language, settings.fast, progress)
-    return Ground(corpus, distinct, tokens, vocabulary, *found)
+    return Ground(corpus, distinct, texts, tokens, vocabulary, *found)
 
 
 def lay_out(ground: Ground, settings: Settings, progress: Progress) -> BaseMap:
@@ -101,15 +97,15 @@ def divided(ground: Ground, positions: np.ndarray, cells: np.ndarray) -> BaseMap
     natural = tree.cut(tree.natural)[cells]
     themes = broad_themes(ground.features.centred, natural)
     names = ground.groups.names(themes == theme for theme in range(themes.max() + 1))
-    return BaseMap(_subjects(ground, positions, cells, tree), spread_within(positions, natural), themes, names)
+    return BaseMap(subjects_of(ground, positions, cells, tree), spread_within(positions, natural), themes, names)
 
 
-def _subjects(ground: Ground, positions: np.ndarray, cells: np.ndarray, tree: Tree) -> Subjects:
+def subjects_of(ground: Ground, positions: np.ndarray, cells: np.ndarray, tree: Tree) -> Subjects:
     return Subjects(ground.both_ways, ground.features.centred, ground.features.words, positions, cells, tree)
 
 
 def to_state(ground: Ground, base: BaseMap) -> dict[str, np.ndarray]:
-    words, tree = ground.features.words, base.subjects.tree
+    tree = base.subjects.tree
     return {
         **ground.tokens.to_state(),
         "rows": ground.distinct.of_row,
@@ -117,9 +113,7 @@ def to_state(ground: Ground, base: BaseMap) -> dict[str, np.ndarray]:
         "vectors": ground.distinct.vectors,
         "neighbours": ground.neighbours,
         "term_weights": ground.term_weights,
-        "words.data": words.data,
-        "words.indices": words.indices,
-        "words.indptr": words.indptr,
+        **words_to_state(ground.features.words),
         "base.positions": base.positions,
         "base.cells": base.subjects.cells,
         "base.levels": tree.levels.astype(np.int16),
@@ -130,21 +124,53 @@ def to_state(ground: Ground, base: BaseMap) -> dict[str, np.ndarray]:
     }
 
 
-def fitted_features(state: Mapping[str, np.ndarray], meaning: np.ndarray | None = None) -> Features:
+def is_placed(state: Mapping[str, np.ndarray]) -> bool:
+    """Whether the result's texts were placed on a map that was fitted on others."""
+    return "tokens.ids" not in state
+
+
+def without_wording(state: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The fitted texts' tokens would spell those texts out, in an analysis that may be passed on without them."""
+    return {name: array for name, array in state.items() if not name.startswith(("tokens.", "placed.", "rows"))}
+
+
+def words_to_state(words: sparse.csr_array) -> dict[str, np.ndarray]:
+    return {"words.data": words.data, "words.indices": words.indices, "words.indptr": words.indptr}
+
+
+def words_from_state(state: Mapping[str, np.ndarray], terms: int) -> sparse.csr_array:
     entries = state["words.data"], state["words.indices"], state["words.indptr"]
-    words = sparse.csr_array(entries, shape=(len(state["keys"]), len(state["term_weights"])))
+    return sparse.csr_array(entries, shape=(len(state["words.indptr"]) - 1, terms))
+
+
+def fitted_features(state: Mapping[str, np.ndarray], meaning: np.ndarray | None = None) -> Features:
+    words = words_from_state(state, len(state["term_weights"]))
     return Features(state["vectors"].astype(np.float32) if meaning is None else meaning, words)
 
 
+def new_beside_known(
+    state: Mapping[str, np.ndarray], distinct: Distinct, first_row: int = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Unit vectors of the texts that the map was made with and of the others, and each later row's other, or -1."""
+    keys, vectors = (
+        np.vstack([state[name], state.get(f"extra.{name}", state[name][:0])]) for name in ("keys", "vectors")
+    )
+    new = np.intersect1d(distinct.of_row[first_row:], np.flatnonzero(distinct.found_in(keys) < 0))
+    index, centre = np.full(len(distinct.keys), -1), state["vectors"].mean(axis=0, dtype=np.float32)
+    index[new] = np.arange(len(new))
+    return unit(vectors - centre), unit(distinct.vectors[new] - centre), distinct.spread(index, -1)[first_row:]
+
+
 def saved_ground(result: Result, distinct: Distinct) -> Ground:
-    state, size = result.state, len(result.state["term_weights"])  # later terms are the last question's keywords
-    vocabulary = Vocabulary(result.vocabulary.terms[:size], result.vocabulary.labels[:size])
+    state, texts = result.state, distinct.texts(result.corpus)
+    vocabulary = result.vocabulary.first(len(state["term_weights"]))  # later terms are the last question's
     tokens, features = Tokens.from_state(state, result.tokenizer), fitted_features(state, distinct.meaning)
-    return Ground(result.corpus, distinct, tokens, vocabulary, features, state["neighbours"], state["term_weights"])
+    neighbours, term_weights = state["neighbours"], state["term_weights"]
+    return Ground(result.corpus, distinct, texts, tokens, vocabulary, features, neighbours, term_weights)
 
 
 def saved_base(ground: Ground, state: Mapping[str, np.ndarray]) -> BaseMap:
     tree = Tree(state["base.levels"].astype(int), state["base.natural"].item())
-    subjects = _subjects(ground, state["base.positions"], state["base.cells"], tree)
+    subjects = subjects_of(ground, state["base.positions"], state["base.cells"], tree)
     names = json.loads(state["base.theme_names"].tobytes())
     return BaseMap(subjects, state["base.unit"].item(), state["base.themes"], names)

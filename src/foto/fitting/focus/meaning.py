@@ -7,12 +7,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from foto.errors import InputError
 from foto.fitting.settings import first_copies
 from foto.geometry import unit
 from foto.progress import Progress
 from foto.table.corpus import Corpus
+from foto.vectors.lookup import rounded
 from foto.vectors.sentences.encoder import PRECISION, Encoder
 from foto.vectors.sentences.static import StaticEncoder
 from foto.words.split import readable
@@ -25,7 +27,7 @@ class Distinct:
     """Copies of a text are fitted as one, and so share their position, topic and scores."""
 
     of_row: np.ndarray
-    """Each row's distinct text; -1 for a blank one."""
+    """Each row's distinct text; -1 for a blank one, and for one that is not among these."""
     keys: np.ndarray
     """A hash of each, by which a fitted text is known again."""
     vectors: np.ndarray
@@ -35,12 +37,21 @@ class Distinct:
         return self.vectors.astype(np.float32)
 
     @cached_property
+    def rounded(self) -> np.ndarray:
+        return rounded(self.vectors)
+
+    @cached_property
     def rows(self) -> np.ndarray:
         """The first row of each."""
-        return np.unique(self.of_row, return_index=True)[1][int((self.of_row < 0).any()) :]
+        own = np.flatnonzero(self.of_row >= 0)
+        return own[np.unique(self.of_row[own], return_index=True)[1]]
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        return np.bincount(self.of_row[self.of_row >= 0], minlength=len(self.keys))
 
     def texts(self, corpus: Corpus) -> list[str]:
-        return [corpus.texts[row].strip() for row in self.rows]
+        return [text.strip() for text in corpus.texts_at(self.rows)]
 
     def spread(self, values: np.ndarray, blank: Any) -> np.ndarray:
         """From a value for each distinct text to one for each row."""
@@ -48,8 +59,14 @@ class Distinct:
 
     def found_in(self, keys: np.ndarray) -> np.ndarray:
         """Each text's index among other keys; -1 where it is not there."""
-        index = {key.tobytes(): i for i, key in enumerate(keys)}
-        return np.array([index.get(key.tobytes(), -1) for key in self.keys], int)
+        return pd.Index(short_keys(keys)).get_indexer(short_keys(self.keys))
+
+    def of_rows(self, start: int, stop: int) -> "Distinct":
+        of_row = self.of_row[start:stop]
+        index, own = pd.factorize(of_row[of_row >= 0])
+        renumbered = np.full(len(of_row), -1)
+        renumbered[of_row >= 0] = index
+        return Distinct(renumbered, self.keys[own], self.vectors[own])
 
     def followed_by(self, other: "Distinct") -> "Distinct":
         index = other.found_in(self.keys)
@@ -59,13 +76,26 @@ class Distinct:
         return Distinct(of_row, np.vstack([self.keys, other.keys[new]]), np.vstack([self.vectors, other.vectors[new]]))
 
 
-def distinct_texts(corpus: Corpus, source: Encoder | np.ndarray, width: int | None, progress: Progress) -> Distinct:
-    """`source` is an encoder or a vector for each row; `width` is that of the analysis, where there is one."""
-    rows = np.array([row for row, text in enumerate(corpus.texts) if text.strip()], int)
-    texts = [corpus.texts[row].strip() for row in rows]
+def short_keys(keys: np.ndarray) -> np.ndarray:
+    """Enough of each hash to tell a billion texts apart."""
+    return np.ascontiguousarray(keys).view("<u8")[:, 0]
+
+
+def distinct_texts(
+    of_rows: Sequence[str], source: Encoder | np.ndarray | None, progress: Progress, first_row: int = 0
+) -> Distinct:
+    """`source` is an encoder, or a vector for each row."""
+    assert source is not None
+    rows = np.array([row for row, text in enumerate(of_rows) if text.strip()], int)
+    texts = [of_rows[row].strip() for row in rows]
     contents = [text.encode() for text in texts]
     if isinstance(source, np.ndarray):
-        given = unit(source[rows]).astype(PRECISION)
+        given = source[rows].astype(np.float32)
+        if len(wrong := first_row + rows[~np.isfinite(given).all(axis=1)]):
+            raise InputError(
+                f"The vector in row {wrong[0]} (counted from 0) holds a value that is not a finite number."
+            )
+        given = unit(given).astype(PRECISION)
         contents = [content + vector.tobytes() for content, vector in zip(contents, given, strict=True)]
     firsts, inverse = first_copies(contents)
     vectors = (
@@ -73,25 +103,21 @@ def distinct_texts(corpus: Corpus, source: Encoder | np.ndarray, width: int | No
         if isinstance(source, np.ndarray)
         else source.encode([readable(texts[i]) for i in firsts], progress)
     )
-    if width is not None and len(vectors) and vectors.shape[1] != width:
-        raise InputError(f"The new vectors have {vectors.shape[1]} dimensions, and the analysis's have {width}.")
-    of_row = np.full(len(corpus), -1)
+    of_row = np.full(len(of_rows), -1)
     of_row[rows] = inverse
     keys = b"".join(hashlib.sha256(contents[i]).digest()[:KEY_BYTES] for i in firsts)
-    vectors = vectors.reshape(len(firsts), width or vectors.shape[1])
     return Distinct(of_row, np.frombuffer(keys, np.uint8).reshape(-1, KEY_BYTES), vectors)
 
 
-def checked_vectors(vectors: Any, corpus: Corpus) -> np.ndarray:
+def checked_vectors(vectors: Any, rows: int) -> np.ndarray:
+    """An array of numbers is not copied, since it may be mapped from a file larger than the memory."""
     try:
-        array = np.asarray(vectors, np.float32)
+        is_numeric = isinstance(vectors, np.ndarray) and vectors.dtype.kind in "fiub"
+        array = np.asarray(vectors, None if is_numeric else np.float32)
     except (TypeError, ValueError) as error:
         raise InputError("The vectors must be a table of numbers, with one row for each text.") from error
-    if array.ndim != 2 or len(array) != len(corpus) or array.shape[1] < 2:
-        raise InputError(f"{len(corpus):,} texts need as many vectors, one a row; their shape is {array.shape}.")
-    has_text = np.array([bool(text.strip()) for text in corpus.texts])
-    if len(wrong := np.flatnonzero(has_text & ~np.isfinite(array).all(axis=1))):
-        raise InputError(f"The vector in row {wrong[0]} (counted from 0) holds a value that is not a finite number.")
+    if array.ndim != 2 or len(array) != rows or array.shape[1] < 2:
+        raise InputError(f"{rows:,} texts need as many vectors, one a row; their shape is {array.shape}.")
     return array
 
 

@@ -1,71 +1,47 @@
-"""Scores texts for aspects, and says why each match matches."""
+"""Scores texts for aspects, says why each match matches, and among whose kinds it belongs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from foto.analysis.result import Result
-from foto.aspects.definition import CUTOFF, Aspect
-from foto.aspects.evidence import Verdicts, gather, outside, verdicts
+from foto.aspects.definition import Aspect
+from foto.aspects.evidence import Verdicts, gather, outside
 from foto.aspects.relevance import Learner, Scorer
 from foto.fitting.focus.ground import Ground
 from foto.fitting.focus.meaning import Distinct, encoded_phrases
 from foto.vectors.search import BLOCK_CELLS
 from foto.vectors.sentences.encoder import Encoder
 
-
-def learn_scorers(
-    ground: Ground, aspects: Sequence[Aspect], encoder: Encoder | None, related: float, earlier: Result | None = None
-) -> list[tuple[Scorer, Verdicts]]:
-    """An aspect that `earlier` has learned on the same texts is not learned again, even under another cut-off."""
-    fitted = earlier.aspects if earlier and "placed.rows" not in earlier.state else []
-    known, learned = {_substance(found.definition): s for s, found in enumerate(fitted)}, []
-    for aspect in aspects:
-        if earlier and _substance(aspect) in known:
-            scorer = scorer_from_state(known[_substance(aspect)], earlier.state)
-            learned.append((scorer, verdicts(aspect, ground.texts, ground.tokens)))
-        else:
-            encoded = encoded_phrases(
-                encoder, [*aspect.keywords, *outside([*aspect.like, *aspect.unlike], ground.texts)]
-            )
-            evidence = gather(aspect, ground.texts, ground.tokens, ground.features.meaning, encoded, related)
-            learned.append((Learner(ground.features, ground.graph, related).learn(evidence), evidence.verdicts))
-    return learned
+Witness = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
+"""From an aspect's number, its matches and its accepted texts to the row that each match is closest to, or -1."""
 
 
-def _substance(aspect: Aspect) -> Aspect:
-    return replace(aspect, name="", cutoff=CUTOFF)
+def phrase_vectors(aspect: Aspect, texts: Sequence[str], encoder: Encoder | None) -> Mapping[str, np.ndarray]:
+    return encoded_phrases(encoder, [*aspect.keywords, *outside([*aspect.like, *aspect.unlike], texts)])
 
 
-def scorer_to_state(i: int, scorer: Scorer) -> dict[str, np.ndarray]:
-    return {
-        f"aspect{i}.direction": scorer.direction,
-        f"aspect{i}.scores": scorer.fitted_scores,
-        f"aspect{i}.correction": scorer.correction,
-        f"aspect{i}.scale": np.array([scorer.smoothing, scorer.bonus, scorer.cutoff, scorer.softness]),
-    }
-
-
-def scorer_from_state(i: int, state: Mapping[str, np.ndarray]) -> Scorer:
-    direction, scores, scale, correction = (
-        state[f"aspect{i}.{part}"] for part in ("direction", "scores", "scale", "correction")
-    )
-    smoothing, bonus, cutoff, softness = scale.tolist()
-    return Scorer(direction, scores, smoothing, bonus, cutoff, softness, correction)
+def learn(ground: Ground, aspect: Aspect, encoder: Encoder | None, related: float) -> tuple[Scorer, Verdicts]:
+    encoded = phrase_vectors(aspect, ground.texts, encoder)
+    evidence = gather(aspect, ground.texts, ground.tokens, ground.features.meaning, encoded, related)
+    return Learner(ground.features, ground.graph, related).learn(evidence), evidence.verdicts
 
 
 def by_row(
-    distinct: Distinct, aspects: Sequence[Aspect], relevance: np.ndarray, all_decided: Sequence[Verdicts]
+    distinct: Distinct,
+    aspects: Sequence[Aspect],
+    relevance: np.ndarray,
+    all_decided: Sequence[Verdicts],
+    witness: Witness | None = None,
 ) -> dict[str, Any]:
     """A result's arrays of rows by aspects, from `relevance` as aspects by distinct texts."""
     matches = np.zeros(relevance.shape, bool)
     hits, close = np.full((2, *relevance.shape), -1, np.int32)
     for s, (aspect, decided) in enumerate(zip(aspects, all_decided, strict=True)):
         matches[s], hits[s] = relevance[s] >= aspect.cutoff, decided.keyword
-        witnesses = _closest_matches(distinct.meaning, matches[s], decided.accepted)
-        close[s] = np.where(witnesses >= 0, distinct.rows[witnesses], -1)
+        close[s] = (
+            witness(s, matches[s], decided.accepted) if witness else _closest(distinct, matches[s], decided.accepted)
+        )
     return {
         "relevance": distinct.spread(relevance.T, 0),
         "matches": distinct.spread(matches.T, False),
@@ -74,14 +50,43 @@ def by_row(
     }
 
 
-def _closest_matches(vectors: np.ndarray, matches: np.ndarray, accepted: np.ndarray) -> np.ndarray:
+def _closest(distinct: Distinct, matches: np.ndarray, accepted: np.ndarray) -> np.ndarray:
     """For each match, the nearest one that holds a keyword or is an example; failing those, the nearest other one."""
-    closest = np.where(matches & accepted, np.arange(len(matches)), -1)
+    closest = np.where(matches & accepted, distinct.rows, -1)
     witnesses = np.flatnonzero(matches & accepted if (matches & accepted).any() else matches)
     asking = np.flatnonzero(matches & ~accepted)
     if matches.sum() > 1:
-        targets = vectors[witnesses]
+        targets = distinct.vectors[witnesses].astype(np.float32)
         for rows in np.array_split(asking, 1 + len(asking) * len(witnesses) // BLOCK_CELLS):
-            cosines = vectors[rows] @ targets.T - 9 * (rows[:, None] == witnesses)
-            closest[rows] = witnesses[cosines.argmax(axis=1)]
+            cosines = distinct.vectors[rows].astype(np.float32) @ targets.T - 9 * (rows[:, None] == witnesses)
+            closest[rows] = distinct.rows[witnesses[cosines.argmax(axis=1)]]
     return closest
+
+
+def standing_of(relevance: np.ndarray, aspects: Sequence[Aspect]) -> np.ndarray:
+    """Relevance with each aspect's own cut-off moved to ½."""
+    standing = np.empty(relevance.shape)
+    for s, aspect in enumerate(aspects):
+        moved = np.interp(relevance[s], [0, aspect.cutoff, 1], [0, 0.5, 1])
+        standing[s] = np.where(relevance[s] >= aspect.cutoff, moved, np.minimum(moved, 0.499))
+    return standing
+
+
+def owners_of(standing: np.ndarray, accepted: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The aspect among whose kinds each text belongs. A keyword hit and a rarer aspect have the better claim."""
+    claims = (standing >= 0.5) * (standing - 0.45 + 0.5 * accepted) / np.sqrt(sizes[:, None] + 1)
+    return np.vstack([np.zeros((1, standing.shape[1])), claims]).argmax(axis=0) - 1
+
+
+def by_name(aspects: Sequence[Aspect]) -> np.ndarray:
+    """The order in which aspects are worked on, so that the order in which they were given changes nothing."""
+    return np.array(sorted(range(len(aspects)), key=lambda s: aspects[s].name), int)
+
+
+def search_scores(
+    distinct: Distinct, query: Aspect, relevance: np.ndarray, decided: Verdicts, phrases: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """By row, with the matches. Among equally relevant texts, the closest wording comes first."""
+    wording = np.max([0 * relevance, *(distinct.meaning @ vector for vector in phrases)], axis=0)
+    scores = (relevance + decided.accepted + wording) / 3
+    return distinct.spread(scores, 0), distinct.spread(relevance >= query.cutoff, False)

@@ -8,13 +8,12 @@ import numpy as np
 from foto.analysis.describe import typical_examples
 from foto.analysis.groups import Groups
 from foto.analysis.result import Result
-from foto.analysis.topics import Layer, Topic, ids_by_layer, next_id
+from foto.analysis.topics import Layer, Topic, ids_by_layer, next_id, with_examples
 from foto.fitting.focus.ground import BaseMap, Ground
 from foto.fitting.focus.meaning import Distinct
 from foto.geometry import unit
 from foto.model.focus.communities import membership
 from foto.model.mixture import nearest_topic
-from foto.table.corpus import Corpus
 
 SAME_TOPIC, SAME_WORDS = 0.75, 0.95
 """A topic is an earlier one, and keeps its words too, if each holds these shares of the other's texts."""
@@ -41,7 +40,7 @@ def describe_topics(
     names = groups.names((members[z] for z in new), [topic.name for topic in known.values()])
     first_id = next_id(earlier.layers) if earlier else 0
     known |= {z: Topic(first_id + i, name, [], []) for i, (z, name) in enumerate(zip(new, names, strict=True))}
-    examples = typical_rows(ground.corpus, ground.distinct, labels, len(members))
+    examples = typical_rows(ground.texts, ground.distinct, labels, len(members))
     return [
         replace(
             known[z],
@@ -73,7 +72,7 @@ def carried_edits(
             id=whole,
             name=earlier.topics[earlier.topic_numbered(whole)].name,
             words=groups.words(members),
-            examples=typical_rows(ground.corpus, ground.distinct, members - 1, 1)[0],
+            examples=typical_rows(ground.texts, ground.distinct, members - 1, 1)[0],
         )
         centre = np.average(
             fitted.positions[parts], axis=0, weights=np.bincount(labels, None, len(wholes))[parts] + 1e-6
@@ -83,13 +82,21 @@ def carried_edits(
     return edits
 
 
-def typical_rows(corpus: Corpus, distinct: Distinct, labels: np.ndarray, n_topics: int) -> list[list[int]]:
+def typical_rows(texts: Sequence[str], distinct: Distinct, labels: np.ndarray, n_topics: int) -> list[list[int]]:
     """Texts near their topic's mean vector, with a little against those too long to quote."""
-    vectors = distinct.meaning
+    vectors, lengths = distinct.meaning, np.fromiter(map(len, texts), int)
     centres = unit(membership(labels, n_topics).T @ vectors)
-    lengths = np.fromiter(map(len, corpus.texts), int)[distinct.rows]
-    typicality = np.einsum("ij,ij->i", vectors, centres[labels]) - 0.05 * np.log1p(lengths / 200)
-    return typical_examples(distinct.spread(labels, -1), distinct.spread(typicality, 0), corpus.texts, n_topics)
+    typicality = (vectors @ centres.T)[np.arange(len(labels)), labels] - 0.05 * np.log1p(lengths / 200)
+    return [distinct.rows[own].tolist() for own in typical_examples(labels, typicality, texts, n_topics)]
+
+
+def with_typical_rows(
+    layers: Sequence[Layer], positions: np.ndarray, texts: Sequence[str], distinct: Distinct
+) -> list[Layer]:
+    """With examples from other texts than the topics were made with."""
+    return with_examples(
+        layers, positions[distinct.rows], lambda topic, layer: typical_rows(texts, distinct, topic, len(layer.topics))
+    )
 
 
 def _inherited(

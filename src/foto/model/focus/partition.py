@@ -11,7 +11,7 @@ from foto.model.focus.kmeans import kmeans
 from foto.model.focus.subjects import Subjects
 from foto.model.mixture import nearest_topic
 
-MOST_KINDS = 7
+MOST_KINDS, FEWEST_IN_KIND = 7, 5
 DETAIL, KIND_SMOOTHING = 10, 4
 SURVIVAL = 0.35
 """A subject stays a topic while this share of its texts matches no aspect."""
@@ -58,7 +58,7 @@ def partition(
                 aspects.append(-1)
     for aspect in np.flatnonzero(kinds):
         rows = np.flatnonzero(owners == aspect)
-        labels = _split(subjects, graph, rows, kinds[aspect], seed)
+        labels = _without_splinters(_split(subjects, graph, rows, kinds[aspect], seed))
         topics[rows] = len(aspects) + labels
         aspects += [int(aspect)] * (labels.max() + 1)
 
@@ -130,6 +130,12 @@ def _count_kinds(
     while kinds.sum() > room and kinds.max() > 1:
         kinds[kinds.argmax()] -= 1
     return kinds
+
+
+def _without_splinters(labels: np.ndarray) -> np.ndarray:
+    """A kind of a few strays would stand amid another subject, and take that one's texts by nearness."""
+    sizes = np.bincount(labels)
+    return renumbered(np.where(sizes[labels] < min(FEWEST_IN_KIND, sizes.max() / 4), sizes.argmax(), labels))
 
 
 def _split(subjects: Subjects, graph: sparse.csr_array, rows: np.ndarray, count: int, seed: int) -> np.ndarray:

@@ -15,9 +15,11 @@ from foto.files import VECTORS, cache_folder
 class VectorCache:
     """A cache that cannot be read or written only costs time, so its failures are not the user's problem."""
 
-    def __init__(self, encoder_identity: str, dtype: type) -> None:
+    def __init__(self, encoder_identity: str, dtype: type, used: bool = True) -> None:
         self.identity, self.dtype = encoder_identity.encode(), dtype
         self.database = sqlite3.connect(":memory:")
+        if not used:
+            return
         with suppress(OSError, sqlite3.Error):
             try:
                 self._open()

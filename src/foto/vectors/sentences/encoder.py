@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,14 @@ class Encoder:
         )
         self.pools_first_token = self._setting("1_Pooling/config.json", "pooling_mode_cls_token", False)
         self._networks: dict[devices.Device, Network] = {}
+        self._loading, self._uses_cache = Lock(), True
+
+    def __reduce__(self) -> tuple:
+        return _on_worker, (type(self), self.name, self.identity)
+
+    @cached_property
+    def width(self) -> int:
+        return self.encode(["a"]).shape[1]
 
     def _setting(self, file: str, key: str, default: Any) -> Any:
         path = self.folder / file
@@ -54,7 +63,7 @@ class Encoder:
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Each distinct text is encoded once, and not at all if the cache has it."""
         # A GPU rounds differently, so its vectors are kept apart.
-        with VectorCache(self.identity + devices.current().name, PRECISION) as cache:
+        with VectorCache(self.identity + devices.current().name, PRECISION, self._uses_cache) as cache:
             vectors = cache.get(set(texts))
             missing = sorted(set(texts) - vectors.keys(), key=lambda text: (len(text), text))
             done = np.cumsum([0, *map(len, missing)])
@@ -67,7 +76,7 @@ class Encoder:
                 vectors |= fresh
             if missing:
                 progress("Encoding the texts", done[-1], done[-1])
-        return np.array([vectors[text] for text in texts], PRECISION)
+        return np.array([vectors[text] for text in texts], PRECISION) if texts else np.empty((0, self.width), PRECISION)
 
     def _encode(self, texts: Sequence[str]) -> np.ndarray:
         """A text longer than the window is read whole, in pieces of equal length."""
@@ -105,8 +114,9 @@ class Encoder:
 
     def _network(self) -> Network:
         """The network for the current device. It is not needed while the cache has every text."""
-        if (device := devices.current()) not in self._networks:
-            self._networks[device] = self._load(device)
+        with self._loading:
+            if (device := devices.current()) not in self._networks:
+                self._networks[device] = self._load(device)
         return self._networks[device]
 
     def _load(self, device: devices.Device) -> Network:
@@ -117,3 +127,12 @@ class Encoder:
         from foto.vectors.sentences.bert_jax import jax_network
 
         return jax_network(load_bert(self.weights), self.pools_first_token)
+
+
+@lru_cache(maxsize=1)
+def _on_worker(kind: type[Encoder], name: str, identity: str) -> Encoder:
+    """Loaded once in each of a cluster's workers, where it leaves nothing of the user's texts in a cache."""
+    if (encoder := kind(name)).identity != identity:
+        raise InputError(f"On a Dask worker, the encoder '{name}' is not the same as on this machine.")
+    encoder._uses_cache = False
+    return encoder

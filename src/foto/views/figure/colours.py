@@ -9,7 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_rgba, to_rgba_array
 
 from foto.analysis.result import Result
-from foto.analysis.tables import documents
+from foto.analysis.tables import document_blocks
 from foto.table.text_column import find_column
 from foto.table.values import read_values
 
@@ -30,16 +30,13 @@ class Colouring:
 def colour_texts(result: Result, column: str | None, topic_points: np.ndarray) -> Colouring:
     if column in (None, "topic", "topic_name"):
         return Colouring(_unlike_neighbours(topic_points)[result.topic_index], "topic")
-    table = documents(result)
-    name = find_column(table, str(column))
-    cells = table[name].astype("str").str.strip().replace("", None)
-    if (
-        cells.nunique() > len(PALETTE)
-        and (values := read_values(table[name], result.corpus.spelling)).kind != "category"
-    ):
+    name = find_column(next(document_blocks(result)), str(column))
+    own = pd.concat([block[name].copy() for block in document_blocks(result)])
+    cells = own.astype("str").str.strip().replace("", None)
+    if cells.nunique() > len(PALETTE) and (values := read_values(own, result.corpus.spelling)).kind != "category":
         parsed, is_date = values.parsed.to_numpy()[values.codes], values.kind == "date"
         return _continuous(dates.date2num(parsed) if is_date else parsed, name, is_date)
-    if pd.api.types.is_bool_dtype(table[name]):
+    if pd.api.types.is_bool_dtype(own):
         return _categories(cells, name, {"True": PALETTE[5], "False": GREY})
     commonest = sorted(cells.value_counts().index[: len(PALETTE)])
     return _categories(cells, name, dict(zip(commonest, PALETTE, strict=False)))

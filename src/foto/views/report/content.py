@@ -40,7 +40,7 @@ def gather(result: Result, by: Sequence[str]) -> Content:
     """A column of dates is always used. Other columns may name people, so only those in `by` are."""
     corpus, notes = result.corpus, list[str]()
     columns = {values.name: values for values in map(corpus.values, by)}
-    for name in corpus.table.columns.drop(corpus.text_column):
+    for name in corpus.header.columns.drop(corpus.text_column):
         try:
             if (
                 all(values.kind != "date" for values in columns.values())
@@ -126,7 +126,7 @@ def _settings(result: Result) -> dict[str, str]:
         "text": result.corpus.text_column,
         "codebook": "aspects.toml" if result.aspects else None,
         "model": result.model,
-        **{name: saved[name] for name in ("topics", "dims", "seed", "max_terms", "pretokenized", "fast")},
+        **{name: saved[name] for name in ("topics", "dims", "seed", "max_terms", "pretokenized", "fast", "sample")},
         "language": result.tokenizer.language or saved["language"],
         # A folder's path would tell of the author's machine.
         "encoder": Path(encoder).name if encoder and Path(encoder).is_absolute() else encoder,

@@ -34,7 +34,7 @@ def write_report(result: Result, path: Path, by: Sequence[str], title: str | Non
     return one_line(" ".join([holds, "Add a column of groups with --by." * (not by), *content.notes]))
 
 
-def _sheets(content: Content) -> dict[str, pd.DataFrame]:
+def _sheets(content: Content) -> dict[str, list[pd.DataFrame]]:
     findings = [(s.names[f.series], s.grouping.column, f.text) for s in content.trends for f in s.findings]
     trends = [shares.table().assign(by=shares.grouping.column) for shares in content.trends]
     settings = [(name, line[:EXCEL_CELL]) for name, value in content.settings.items() for line in value.splitlines()]
@@ -46,7 +46,7 @@ def _sheets(content: Content) -> dict[str, pd.DataFrame]:
         "Not covered": _with_quote_columns(content.uncovered),
         "Settings": pd.DataFrame(settings, columns=["setting", "value"]),
     }
-    return {name: table for name, table in sheets.items() if len(table)}
+    return {name: [table] for name, table in sheets.items() if len(table)}
 
 
 def _with_quote_columns(table: pd.DataFrame) -> pd.DataFrame:

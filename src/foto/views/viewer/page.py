@@ -31,7 +31,7 @@ def write_page(
     output_format(path, ["html"], result.corpus.sources)
     require_whole("The number of texts", limit := MOST_TEXTS if max_texts is None else max_texts, 100, 10**9)
     if color not in (None, "topic", "aspect"):
-        columns = [*columns, color := find_column(result.corpus.table, str(color))]
+        columns = [*columns, color := find_column(result.corpus.header, str(color))]
     payload = Payload(result, columns, limit)
     answer = payload.answer(result, title, aspect, color)
     parts = {"corpus": pack(payload.corpus(result), 6), "answer": pack(answer, 6)}
@@ -76,6 +76,6 @@ def _contents(result: Result, payload: Payload) -> str:
     own = (
         f"the column{'s' * (len(payload.names) > 1)} {', '.join(payload.names)}" if payload.names else "no other column"
     )
-    others = [name for name in result.corpus.table if name not in (*payload.names, result.corpus.text_column)]
+    others = [name for name in result.corpus.header if name not in (*payload.names, result.corpus.text_column)]
     left_out = f" Left out: {one_line(', '.join(others), 200)}. Add any with --columns." if others else ""
     return one_line(f"The page holds {texts}, the results, and {own}.{left_out}")

@@ -28,7 +28,7 @@ class Payload:
     """Of the input's other columns it holds only `columns`. With None it holds all, and a doubtful one as text."""
 
     def __init__(self, result: Result, columns: Sequence[str] | None, limit: int | None) -> None:
-        table = result.corpus.table
+        table = result.corpus.header
         names = table.columns if columns is None else dict.fromkeys(find_column(table, name) for name in columns)
         self.names = [name for name in names if name != result.corpus.text_column]
         self.shown = choose_texts(result, limit)
@@ -39,16 +39,16 @@ class Payload:
             except InputError as error:
                 if columns is not None:
                     raise
-                values, note = as_categories(table[name]), str(error)
+                values, note = as_categories(result.corpus.column(name)), str(error)
             grouping = None if note else _charted(values)
             self._columns.append((values, grouping, note or (grouping.notice if grouping else None)))
 
     def corpus(self, result: Result) -> dict[str, Any]:
-        rows, texts = self.shown.rows, result.corpus.texts
+        rows = self.shown.rows
         return {
-            "total": len(texts),
+            "total": len(result.corpus),
             "textColumn": result.corpus.text_column,
-            "texts": [texts[row] for row in rows.tolist()],
+            "texts": result.corpus.texts_at(rows),
             "rows": rows.astype(np.int32),
             "weights": self.shown.weights,
             "similar": _similar(result, self.shown),
@@ -106,7 +106,7 @@ def _charted(values: Values) -> Grouping | None:
 
 def _column(result: Result, values: Values, grouping: Grouping | None, note: str | None, rows: np.ndarray) -> dict:
     """The levels are the shown rows' cells as they were typed, for the download."""
-    cells = result.corpus.table[values.name].iloc[rows].astype("str").fillna("")
+    cells = result.corpus.column(values.name).iloc[rows].astype("str").fillna("")
     codes, levels = pd.factorize(cells.str.strip() if values.kind == "category" else cells)
     own = values.codes[rows][np.unique(codes, return_index=True)[1]]
     parsed = values.parsed.iloc[own]
@@ -132,30 +132,36 @@ def _column(result: Result, values: Values, grouping: Grouping | None, note: str
 def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
     found, rows, position = result.aspects[s], shown.rows, result.aspect_positions[s]
     asked = found.definition
-    liked, unliked = (among(result.corpus.texts, examples)[rows] for examples in (asked.like, asked.unlike))
+    relevance = result.relevance[rows, s]
     return {
         "name": asked.name,
         "keywords": asked.keywords,
         "hits": _spellings(result, s, rows),
         "extension": list(found.extension),
         "struck": asked.strike,
-        "missing": [word + (f" (did you mean {near}?)" if near else "") for word, near in found.missing.items()],
+        "missing": found.missing_in_words,
         "cutoff": asked.cutoff,
         "position": position.tolist() if np.isfinite(position).all() else None,
-        "relevance": result.relevance[rows, s].astype(np.float32),
+        "relevance": relevance.astype(np.float32),
         "matches": result.matches[rows, s].astype(np.uint8),
         "keywordOf": result.keyword_hits[rows, s].astype(np.int32),
         "closeTo": shown.place_of_row[result.close_rows[rows, s]],
-        "liked": np.flatnonzero(liked).tolist(),
-        "unliked": np.flatnonzero(unliked).tolist(),
+        "liked": _examples(result, rows, relevance >= 0.5, asked.like),
+        "unliked": _examples(result, rows, relevance == 0, asked.unlike),
         "checked": found.audit and in_words(found.audit),
     }
+
+
+def _examples(result: Result, rows: np.ndarray, possible: np.ndarray, examples: Sequence[str]) -> list[int]:
+    """Which of the shown rows they are. An example's score says where to look."""
+    places = np.flatnonzero(possible & bool(examples))
+    return places[among(result.corpus.texts_at(rows[places]), examples)].tolist()
 
 
 def _spellings(result: Result, s: int, rows: np.ndarray) -> list[str]:
     """How the texts spell an aspect's keywords, such as "Refunded" for "refund"."""
     holders = rows[result.keyword_hits[rows, s] >= 0]
-    texts = {result.corpus.texts[row] for row in holders[:: 1 + len(holders) // SPELLING_SAMPLE].tolist()}
+    texts = set(result.corpus.texts_at(holders[:: 1 + len(holders) // SPELLING_SAMPLE]))
     tokens, keywords = Tokens(list(texts), result.tokenizer), result.aspects[s].definition.keywords
     spelt = set(keywords)
     for keyword in keywords:
@@ -170,7 +176,7 @@ def _similar(result: Result, shown: Shown) -> np.ndarray:
     """FocusMap's own neighbours where they are all at hand, and otherwise the nearest texts on the map."""
     similar = np.full((len(shown.rows), SIMILAR), -1, np.int32)
     placed, state = np.flatnonzero(result.placed[shown.rows]), result.state
-    if "neighbours" in state and "placed.rows" not in state and shown.weights is None:
+    if "neighbours" in state and "placed.rows" not in state and not result.shards and shown.weights is None:
         distinct, nearest = state["rows"][placed], state["neighbours"][:, :SIMILAR]
         firsts = np.unique(distinct, return_index=True)[1]
     elif len(placed):

@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any
 
 from foto.analysis.folder import free_path
-from foto.analysis.result import Result
+from foto.analysis.result import ROW_ARRAYS, Result
 from foto.analysis.store import save_result
 from foto.aspects.definition import Aspect
 from foto.fitting import audit, editing
@@ -15,7 +15,8 @@ from foto.views.viewer.changes import CHANGES, Request, verdict_in
 from foto.views.viewer.packing import pack
 from foto.views.viewer.payload import Payload
 
-UNDO_STEPS = 30
+UNDO_STEPS, UNDO_BYTES = 30, 500_000_000
+"""Each step keeps the scores of all rows, so a large corpus has fewer."""
 ACTIONS = {*CHANGES, "draw", "note", "save", "undo"}
 
 
@@ -68,7 +69,9 @@ class Session:
                 message = self._undo()
             else:
                 changed, message = CHANGES[action](self.result, request)
-                self._earlier = [*self._earlier[1 - UNDO_STEPS :], (self.result, message)]
+                size = sum(getattr(changed, name).nbytes for name in ROW_ARRAYS)
+                steps = min(max(UNDO_BYTES // size, 2), UNDO_STEPS)
+                self._earlier = [*self._earlier, (self.result, message)][-steps:]
                 self.result = changed
             self.revision += 1
             return self._answer(message)

@@ -1,0 +1,93 @@
+"""Finds the neighbours of new texts among fitted ones.
+
+Vectors are rounded to whole numbers first. Their products are then exact in any order of summing, so a text's
+neighbours do not depend on the texts that it is asked with, nor on the machine.
+"""
+
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from foto import devices
+from foto.geometry import unit
+from foto.vectors import search
+from foto.vectors.neighbours import CANDIDATES, Features, rerank
+
+LONGEST = 2000
+"""Two vectors of this length have a product that 32-bit floats still hold exactly."""
+CELL_TEXTS, PROBES, TRAINING_ROUNDS = 50, 48, 4
+BLOCK, CLOSEST = 500, 3
+_building = Lock()
+
+
+def rounded(vectors: np.ndarray) -> np.ndarray:
+    """Unit vectors as whole numbers, for products that are exact."""
+    scaled = vectors.astype(np.float32)
+    scaled *= LONGEST
+    return np.rint(scaled, out=scaled)
+
+
+class Lookup:
+    def __init__(self, fitted: Features, language: str | None) -> None:
+        self.words, self.centre, self.language = fitted.words, fitted.centre, language
+        self.scale = np.float32(min(127 / max(fitted.centred.max(), -fitted.centred.min(), 1e-6), LONGEST))
+        self._codes = np.rint(fitted.centred * self.scale).astype(np.int8)
+
+    def coded(self, meaning: np.ndarray) -> np.ndarray:
+        return np.rint(unit(meaning - self.centre) * self.scale).clip(-127, 127)
+
+    def neighbours(self, new: Features, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each new text's k nearest, and its mean cosine to the very nearest."""
+        found, products = self.nearest(self.coded(new.meaning), CANDIDATES // 2)
+        cosines = products / self.scale**2
+        return rerank(found, cosines, new.words, self.words, k, self.language), cosines[:, :CLOSEST].mean(axis=1)
+
+    def nearest(self, codes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        if len(self._codes) <= search.EXACT_UP_TO or not len(codes):
+            return search.exactly_nearest(codes, self._codes.astype(np.float32), count)
+        import faiss
+
+        faiss.omp_set_num_threads(devices.cores())
+        with _building:
+            index = self._index
+        products, found = index.search(codes, count)
+        if len(short := np.flatnonzero((found < 0).any(axis=1))):
+            found[short], products[short] = search.exactly_nearest(codes[short], self._codes.astype(np.float32), count)
+        return found, products
+
+    def with_extra(
+        self, new: Features, neighbours: np.ndarray, extra: Features, own: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The neighbours among the fitted texts and, numbered after them, some more. `own` is each text's number."""
+        codes, k = self.coded(new.meaning), neighbours.shape[1]
+        found, products = search.exactly_nearest(codes, self.coded(extra.meaning), k + 1)
+        present = np.empty(neighbours.shape, np.float32)
+        for start in range(0, len(codes), BLOCK):
+            rows = slice(start, start + BLOCK)
+            present[rows] = (self._codes[neighbours[rows]].astype(np.float32) @ codes[rows, :, None])[:, :, 0]
+        candidates = np.hstack([neighbours, len(self._codes) + found])
+        cosines = np.hstack([present, products]) / self.scale**2
+        if own is not None:
+            cosines[candidates == own[:, None]] = -np.inf
+        words = sparse.vstack([self.words, extra.words], "csr")
+        return rerank(candidates, cosines, new.words, words, k, self.language)
+
+    @cached_property
+    def _index(self) -> Any:
+        """Cells of similar texts around whole-numbered centres. The nearest cells are searched exactly."""
+        import faiss
+
+        codes, metric = self._codes.astype(np.float32), faiss.METRIC_INNER_PRODUCT
+        width, cells = codes.shape[1], min(len(codes) // CELL_TEXTS, 5 * int(len(codes) ** 0.5))
+        clusters = faiss.Kmeans(width, cells, niter=TRAINING_ROUNDS, int_centroids=True, min_points_per_centroid=1)
+        clusters.train(codes)
+        centres = faiss.IndexFlat(width, metric)
+        centres.add(np.rint(unit(np.asarray(clusters.centroids)) * self.scale))
+        code = faiss.ScalarQuantizer.QT_8bit_direct_signed
+        index = faiss.IndexIVFScalarQuantizer(centres, width, cells, code, metric, False)
+        index.is_trained, index.nprobe = True, PROBES
+        index.add(codes)
+        return index

@@ -1,0 +1,93 @@
+"""Runs one function over many shards on this machine's cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+from typing import Any, TypeVar
+
+from foto import devices
+from foto.progress import Progress
+
+MOST_THREADS = 4
+"""Each holds a shard in memory. Further cores are used within a shard's own work."""
+Item = TypeVar("Item")
+Shared = TypeVar("Shared")
+Outcome = TypeVar("Outcome")
+Submit = Callable[[Any], Future]
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+def checkpoint(stage: str, done: int, total: int) -> None:
+    """The progress callback within a shard. It ends that work once the run has failed or been interrupted."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise InterruptedError
+
+
+class Workers:
+    remote = False
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        """Finished shards are kept in `folder`. Without one they last as long as something holds `scratch`."""
+        self._given = folder
+        self.scratch: tuple[TemporaryDirectory, ...] = ()
+
+    @cached_property
+    def folder(self) -> Path:
+        if self._given is None:
+            self.scratch = (TemporaryDirectory(prefix="foto-"),)
+        path = Path(self._given or self.scratch[0].name).resolve()
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def map(
+        self,
+        function: Callable[[Item, Shared], Outcome],
+        items: Sequence[Item],
+        shared: Shared,
+        stage: str,
+        progress: Progress,
+    ) -> list[Outcome]:
+        """`function(item, shared)` for each item, in order. It may run twice for one item, and must allow that."""
+        if not items:
+            return []
+        outcomes: dict[int, Outcome] = {}
+        running: dict[Future, int] = {}
+        progress(stage, 0, len(items))
+        with self._running(function, shared, len(items)) as submit:
+            while len(outcomes) < len(items):
+                started = len(outcomes) + len(running)
+                for i in range(started, min(len(outcomes) + 2 * self._threads(), len(items))):
+                    running[submit(items[i])] = i
+                for future in wait(running, 1, FIRST_COMPLETED).done:
+                    outcomes[running.pop(future)] = self._outcome(future)
+                    progress(stage, len(outcomes), len(items))
+        return [outcomes[i] for i in range(len(items))]
+
+    def _outcome(self, future: Future) -> Any:
+        return future.result()
+
+    def _threads(self) -> int:
+        return min(devices.cores(), MOST_THREADS)
+
+    @contextmanager
+    def _running(self, function: Callable, shared: Any, count: int) -> Iterator[Submit]:
+        from threadpoolctl import threadpool_limits
+
+        threads, abandoned = min(self._threads(), count), Event()
+
+        def run(item: Any) -> Any:
+            _abandoned.set(abandoned)
+            with devices.shared_by(threads):
+                return function(item, shared)
+
+        with threadpool_limits(devices.cores() // threads, "blas"), ThreadPoolExecutor(threads) as pool:
+            try:
+                yield lambda item: pool.submit(copy_context().run, run, item)
+            finally:
+                abandoned.set()
+                pool.shutdown(cancel_futures=True)

@@ -1,0 +1,93 @@
+"""Parquet as one file, a folder, a glob or a URL."""
+
+import datetime
+from decimal import Decimal
+
+import fsspec
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+import foto
+from foto.table.corpus import read_corpus
+from foto.table.reading import Reading
+
+TABLE = pd.DataFrame({"id": range(2**60, 2**60 + 12), "text": [f"The parcel {i} is late" for i in range(12)]})
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """As Spark leaves it."""
+    (folder := tmp_path / "tickets [new]").mkdir()
+    for i in range(12):
+        TABLE[i : i + 1].to_parquet(folder / f"part-{i}.snappy.parquet", index=False)
+    (folder / "_SUCCESS").touch()
+    (folder / "_temporary").mkdir()
+    TABLE.to_parquet(folder / "_temporary" / "part-0.parquet")
+    return folder
+
+
+def test_a_folder_a_glob_and_a_url_give_all_rows_in_order(folder, tmp_path):
+    memory = fsspec.filesystem("memory")
+    for file in folder.glob("*.parquet"):
+        memory.pipe(f"/{tmp_path.name}/{file.name}", file.read_bytes())
+    for location in (folder, f"{tmp_path}/*/part-*.parquet", f"{tmp_path}/**/*.parquet", f"memory://{tmp_path.name}"):
+        assert foto.read_table(location).to_dict("list") == TABLE.to_dict("list")
+    assert len(read_corpus(folder, Reading()).loaded().sources) == 12
+
+
+def test_partition_folders_become_columns_as_they_were_typed(tmp_path):
+    TABLE.assign(zip=["01234", "99999"] * 6).to_parquet(tmp_path, partition_cols=["zip"])
+    table = foto.read_table(tmp_path)
+    assert table["zip"].tolist() == ["01234"] * 6 + ["99999"] * 6
+    assert sorted(table["id"]) == TABLE["id"].tolist()
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(100, 124, 2, name="ticket"), pd.Index(list("abcdefghijkl"), name="t")])
+def test_a_named_index_is_a_column(tmp_path, index):
+    TABLE.set_axis(index).to_parquet(tmp_path / "t.parquet", row_group_size=5)
+    assert foto.read_table(tmp_path / "t.parquet").iloc[:, 0].tolist() == index.tolist()
+
+
+def test_columns_of_every_kind_survive_shards_and_an_export(encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr("foto.table.splitting.SHARD_ROWS", 100)
+    cells = {
+        "day": datetime.date(2025, 1, 31),
+        "price": Decimal("12.50"),
+        "tags": ["a", "é"],
+        "count": 2**60 + 1,
+        "raw": b"bytes",
+        "done": True,
+    }
+    columns = {name: [None] * 199 + [cell] for name, cell in cells.items()}
+    texts = pa.array(["refund", "parcel late", "password reset", "kettle", "garden hedge"] * 40).dictionary_encode()
+    parquet.write_table(pa.table({"text": texts, **columns}), tmp_path / "t.parquet")
+    foto.FocusMap(encoder=encoder, sample_size=100).fit(foto.scan_parquet(tmp_path / "t.parquet")).analysis_.save(
+        tmp_path / "fit"
+    )
+    foto.load(tmp_path / "fit").export(tmp_path / "out.parquet")
+    last = parquet.read_table(tmp_path / "out.parquet", columns=list(cells)).to_pylist()[-1]
+    assert last == cells | {"tags": '["a", "é"]', "raw": "bytes"}
+    with pytest.raises(foto.InputError, match="is the input"):
+        foto.load(tmp_path / "fit").export(tmp_path / "t.parquet")
+
+
+@pytest.mark.parametrize(
+    ("odd", "message"),
+    [
+        (TABLE.rename(columns={"text": "body"}).to_parquet(), r"odd\.parquet' has no column 'text'"),
+        (TABLE.assign(id="T-1").to_parquet(), "disagree on a column's type"),
+        (TABLE.to_parquet()[:-30], r"odd\.parquet"),
+    ],
+    ids=["column", "type", "cut"],
+)
+def test_one_odd_file_is_refused_by_its_cause(folder, odd, message):
+    (folder / "odd.parquet").write_bytes(odd)
+    with pytest.raises(foto.InputError, match=message):
+        read_corpus(folder, Reading())
+
+
+def test_a_pattern_that_fits_nothing_is_named(tmp_path):
+    with pytest.raises(foto.InputError, match=r"no \.parquet file has that name"):
+        foto.read_table(f"{tmp_path}/*.csv")
