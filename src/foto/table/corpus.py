@@ -13,7 +13,8 @@ import pyarrow as pa
 from foto import limits
 from foto.errors import InputError
 from foto.table.header import distinct_names, plain_name
-from foto.table.parquet import ParquetFiles, is_parquet, scan_parquet
+from foto.table.locations import is_parquet
+from foto.table.parquet import ParquetFiles, scan_parquet
 from foto.table.read import read_source
 from foto.table.reading import Reading
 from foto.table.shards import ShardedTable, Texts, as_texts
@@ -47,7 +48,7 @@ class Corpus:
     @cached_property
     def header(self) -> pd.DataFrame:
         """The columns without any row."""
-        return self.stored.header if isinstance(self.stored, ShardedTable) else self.stored.head(1)[:0]
+        return self.stored.header if isinstance(self.stored, ShardedTable) else self.stored.head(0)
 
     @property
     def index(self) -> pd.Index:

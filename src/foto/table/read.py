@@ -14,7 +14,8 @@ import pandas as pd
 from foto.errors import InputError, unknown
 from foto.table.delimited import find_separator, parse_delimited
 from foto.table.header import plain_name
-from foto.table.parquet import is_parquet, natural_order, parse_parquet, scan_parquet
+from foto.table.locations import is_parquet, natural_order
+from foto.table.parquet import parse_parquet, scan_parquet
 from foto.table.reading import Reading
 from foto.table.records import parse_json, parse_json_lines
 from foto.table.source import check_size, decode, is_hidden, lines_of, read_stream, unpacked
