@@ -13,6 +13,16 @@ REACH = 0.25
 LEAK = 0.1
 
 
+def as_if_even(graph: sparse.csr_array, stands_for: np.ndarray) -> sparse.csr_array:
+    """The links of a corpus that was sampled unevenly, weighted by the rows that each text stands for.
+
+    Where the sample is dense, its texts are each other's neighbours for that reason alone, and any aspect would pass
+    for a subject of its own.
+    """
+    towards = graph * stands_for[None]
+    return sparse.csr_array(towards * (stands_for / towards.sum(axis=1))[:, None])
+
+
 class Sweep:
     """Every possible cut of one score.
 
@@ -28,12 +38,13 @@ class Sweep:
         self.levels = (self.scores - background) / self.span
 
         # The share of the top texts' links that stay among them, beyond what their number would give by chance.
-        rank, sizes = np.empty(n, np.intp), np.arange(1, n + 1)
+        rank, sizes = np.empty(n, np.intp), np.cumsum(graph.sum(axis=1)[order], dtype=float)
         rank[order] = np.arange(n)
         targets, weights = rank.take(graph.indices), graph.data.astype(float)
         inside = np.cumsum(np.bincount(np.maximum(np.repeat(rank, np.diff(graph.indptr)), targets), weights, n))
         incoming = np.cumsum(np.bincount(targets, weights, n))
-        self.cohesion = (2 * inside / (sizes + incoming) - sizes / n) / (1 - sizes / n + 1e-3)
+        share = sizes / sizes[-1]
+        self.cohesion = (2 * inside / (sizes + incoming) - share) / (1 - share + 1e-3)
 
     def tightness(self) -> float:
         """From 0 for a scattered word to 1 for a subject of its own."""

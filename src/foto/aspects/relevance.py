@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
-from foto.aspects.cutoff import Sweep
+from foto.aspects.cutoff import Sweep, as_if_even
 from foto.aspects.evidence import Evidence, Verdicts
 from foto.aspects.judgements import correction
 from foto.vectors.neighbours import Features
@@ -75,8 +75,12 @@ def _raised(relevance: np.ndarray, texts: np.ndarray) -> np.ndarray:
 class Learner:
     """Learns scorers on one corpus. Each aspect is learned alone, so none changes another's score."""
 
-    def __init__(self, features: Features, graph: sparse.csr_array, related: float) -> None:
+    def __init__(
+        self, features: Features, graph: sparse.csr_array, related: float, stands_for: np.ndarray | None = None
+    ) -> None:
+        """`stands_for` is each text's number of rows, where the corpus was sampled unevenly."""
         self.features, self.graph, self.related = features, graph, related
+        self._even = graph if stands_for is None else as_if_even(graph, stands_for)
 
     def learn(self, evidence: Evidence) -> Scorer:
         scorer, decided = self._from_evidence(evidence), evidence.verdicts
@@ -137,7 +141,7 @@ class Learner:
 
     def _sweep(self, scores: np.ndarray, evidence: Evidence) -> Sweep:
         core = max(int(evidence.verdicts.accepted.sum()), min(FEWEST_CORE, int((evidence.support > 0).sum())))
-        return Sweep(scores, self.graph, core)
+        return Sweep(scores, self._even, core)
 
     def _direction(self, support: np.ndarray, doubt: np.ndarray) -> np.ndarray:
         """The sum of three views of the supporting texts: their centroid, a ridge discriminant, and their words."""

@@ -21,10 +21,12 @@ def phrase_vectors(aspect: Aspect, texts: Sequence[str], encoder: Encoder | None
     return encoded_phrases(encoder, [*aspect.keywords, *outside([*aspect.like, *aspect.unlike], texts)])
 
 
-def learn(ground: Ground, aspect: Aspect, encoder: Encoder | None, related: float) -> tuple[Scorer, Verdicts]:
+def learn(
+    ground: Ground, aspect: Aspect, encoder: Encoder | None, related: float, stands_for: np.ndarray | None = None
+) -> tuple[Scorer, Verdicts]:
     encoded = phrase_vectors(aspect, ground.texts, encoder)
     evidence = gather(aspect, ground.texts, ground.tokens, ground.features.meaning, encoded, related)
-    return Learner(ground.features, ground.graph, related).learn(evidence), evidence.verdicts
+    return Learner(ground.features, ground.graph, related, stands_for).learn(evidence), evidence.verdicts
 
 
 def by_row(

@@ -67,12 +67,13 @@ def lessons(
     new = list(dict.fromkeys(substance(aspect) for aspect in aspects if substance(aspect) not in known))
     phrases = [encoded_phrases(encoder, [*aspect.keywords, *aspect.like]) for aspect in new]
     known = dict(known)
-    for aspect, extra in zip(new, searcher.extras(new, phrases), strict=True):
-        if not extra:
+    for aspect, found in zip(new, searcher.extras(new, phrases), strict=True):
+        if not found:
             known[aspect] = Lesson(Learned(learn(searcher.ground, aspect, encoder, related)[0]), None)
             continue
-        batch = searcher.batch(extra)
-        scorer = learn(_joined(searcher.ground, searcher.fitted, extra, batch), aspect, encoder, related)[0]
+        batch = searcher.batch(extra := found.extra)
+        joined = _joined(searcher.ground, searcher.fitted, extra, batch)
+        scorer = learn(joined, aspect, encoder, related, found.stands_for(joined))[0]
         reach = float(np.quantile(scorer.own_scores(searcher.ground.features), 1 - WITHIN_REACH))
         known[aspect] = Lesson(Learned(scorer, Extra(extra.keys, batch.features, reach)), extra)
     return [known[substance(aspect)] for aspect in aspects]

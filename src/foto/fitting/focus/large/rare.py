@@ -12,7 +12,7 @@ import numpy as np
 
 from foto.analysis.shards import Shard
 from foto.aspects.definition import Aspect
-from foto.aspects.evidence import SEEDS
+from foto.aspects.evidence import SEEDS, among
 from foto.aspects.keywords import holds_any
 from foto.fitting.focus.batch import Batch, Fitted
 from foto.fitting.focus.ground import Ground
@@ -21,7 +21,7 @@ from foto.fitting.focus.large.stages import open_batch
 from foto.fitting.focus.meaning import short_keys
 from foto.geometry import unit
 from foto.progress import Progress
-from foto.vectors.lookup import rounded
+from foto.vectors.lookup import LONGEST, rounded
 from foto.workers.local import Workers
 
 HITS, KEYWORD_HITS = 200, 20
@@ -41,6 +41,9 @@ class Holders:
     def among(self, batch: Batch, luck: np.ndarray) -> np.ndarray:
         return _first(luck, holds_any(self.words, batch.index) & (luck < self.limit), self.most)
 
+    def chance(self, ground: Ground) -> np.ndarray:
+        return holds_any(self.words, ground.tokens) * min(self.limit, 1)
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -48,6 +51,9 @@ class Examples:
 
     def among(self, batch: Batch, luck: np.ndarray) -> np.ndarray:
         return batch.index.among(self.texts) & np.isfinite(luck)
+
+    def chance(self, ground: Ground) -> np.ndarray:
+        return among(ground.texts, self.texts).astype(float)
 
 
 @dataclass(frozen=True)
@@ -69,8 +75,23 @@ class Surroundings:
         nearest = _first(-products, allowed & (above <= self.count * self.share + 3), self.count)
         return nearest | _first(turns, allowed & (turns < self.count), 4 * self.count)
 
+    def chance(self, ground: Ground) -> np.ndarray:
+        above = len(self.ladder) - np.searchsorted(self.ladder, ground.distinct.meaning @ self.direction * LONGEST)
+        return (above < len(self.ladder)) * np.minimum(self.count * self.share / (above + 0.5), min(self.limit, 1))
+
 
 Wish = Holders | Examples | Surroundings
+
+
+@dataclass(frozen=True)
+class Found:
+    extra: Excerpt
+    wishes: Sequence[Wish]
+    share: float
+
+    def stands_for(self, joined: Ground) -> np.ndarray:
+        """For each text of the sample and the extra ones, the inverse of its chance to be among them."""
+        return 1 / np.max([wish.chance(joined) for wish in self.wishes], axis=0).clip(self.share)
 
 
 @dataclass(frozen=True)
@@ -82,16 +103,19 @@ class Searcher:
     workers: Workers
     progress: Progress
 
-    def extras(self, aspects: Sequence[Aspect], phrases: Sequence[Mapping[str, np.ndarray]]) -> list[Excerpt | None]:
+    def extras(self, aspects: Sequence[Aspect], phrases: Sequence[Mapping[str, np.ndarray]]) -> list[Found | None]:
         """`phrases` has the vectors of each aspect's keywords and examples."""
         # A sample's luck is spread evenly up to its share of the corpus.
         share = min(2 * float(np.median(luck_of(short_keys(self.ground.distinct.keys), self.seed))), 1.0)
-        wishes = [self._for_hits(aspect, share) for aspect in aspects]
-        hits = self._gather(wishes, "Searching for the keywords")
-        wishes = [self._around(*asked, share) for asked in zip(aspects, phrases, hits, strict=True)]
-        near = self._gather(wishes, "Searching for their meaning")
+        for_hits = [self._for_hits(aspect, share) for aspect in aspects]
+        hits = self._gather(for_hits, "Searching for the keywords")
+        around = [self._around(*asked, share) for asked in zip(aspects, phrases, hits, strict=True)]
+        near = self._gather(around, "Searching for their meaning")
         found = [[part for part in parts if part] for parts in zip(hits, near, strict=True)]
-        return [Excerpt.joined(parts) if parts else None for parts in found]
+        return [
+            Found(Excerpt.joined(parts), [*first, *second], share) if parts else None
+            for parts, first, second in zip(found, for_hits, around, strict=True)
+        ]
 
     def _limit(self, words: Sequence[str], wanted: int, share: float) -> float:
         """The luck below which about so many texts hold the words."""

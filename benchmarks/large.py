@@ -1,0 +1,81 @@
+"""What the sample of a large corpus costs in quality: against the exact path, for planted texts, and in recall."""
+
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from labelled import ASPECTS, aspect_figures, corpus, knn, named, nmi, run_parts
+from markdown_table import markdown
+
+import foto
+from foto.vectors import search
+from foto.vectors.lookup import Lookup
+from foto.vectors.neighbours import CANDIDATES, NEIGHBOURS, Features
+from foto.vectors.sentences.encoder import Encoder
+from foto.vectors.sentences.files import DEFAULT_ENCODER
+
+PLANTED = {
+    ("banking77", "passcode_forgotten"): ["passcode"],
+    ("banking77", "apple_pay_or_google_pay"): ["Apple Pay", "Google Pay"],
+    ("stackoverflow", "magento"): ["magento"],
+    ("nhs_survey", "Time spent waiting for first appt/referral/service"): ["waiting list", "referral"],
+}
+"""Themes that played no part in tuning the large path, with their keywords."""
+
+
+def exact(data: Path) -> None:
+    table, aspects = pd.read_csv(data / "yahoo_titles.csv.gz", keep_default_na=False), ASPECTS["yahoo_titles"]
+    rows = {}
+    for size in (None, 50_000, 12_000, 3000):
+        analysis = foto.FocusMap(named(aspects), n_topics=50, sample_size=size).fit(table).analysis_
+        documents, figures = analysis.documents(), aspect_figures(analysis, aspects).mean().drop("keyword_f1")
+        rows[f"{size:,}" if size else "all 60,000 (exact)"] = {"knn": knn(documents), **figures, "nmi": nmi(documents)}
+    print(markdown(pd.DataFrame(rows).T.rename_axis("fitted on"), "yahoo_titles"))
+
+
+def planted(data: Path) -> None:
+    themes = [
+        corpus(name, data).query("label == @label").drop_duplicates("text").sample(100, random_state=0)
+        for name, label in PLANTED
+    ]
+    titles = pd.read_parquet(data / "reddit_titles.parquet").assign(label="")
+    table = pd.concat([titles, *themes]).sample(frac=1, random_state=0, ignore_index=True)
+    analysis = foto.FocusMap(list(PLANTED.values())).fit(table).analysis_
+    documents, topics, rows = analysis.documents(), analysis.topics(), {}
+    for (_, label), keywords in PLANTED.items():
+        own, matches = documents["label"] == label, documents[f"match_{keywords[0]}"]
+        homes = documents["topic"][own].value_counts()
+        # A topic is theirs if they are most of it.
+        theirs = homes.index[homes > topics.set_index("topic")["size"][homes.index] / 2]
+        rows[", ".join(keywords)] = {
+            "hold a keyword": documents[f"why_{keywords[0]}"][own].str.startswith("holds").sum(),
+            "found": matches[own].sum(),
+            "other matches": matches[~own].sum(),
+            "in topics of their own": homes[theirs].sum(),
+            "others in those": documents["topic"][~own].isin(theirs).sum(),
+            "their largest topic": topics.set_index("topic")["name"][homes.index[0]],
+        }
+    print(markdown(pd.DataFrame(rows).T.rename_axis("keywords"), "100 planted texts for each"))
+
+
+def recall(data: Path) -> None:
+    texts = pd.read_parquet(data / "reddit_titles.parquet")["text"].drop_duplicates().sample(55_000, random_state=0)
+    vectors, rows = Encoder(DEFAULT_ENCODER).encode(texts.tolist()).astype(np.float32), {}
+    for size in (5000, 10_000, 20_000, 50_000):
+        lookup, found, rows[f"{size:,}"] = Lookup(Features(vectors[:size], None), "en"), {}, {}
+        codes = lookup.coded(vectors[50_000:])
+        for way, limit in (("exact", size), ("index", 0)):
+            with patch.object(search, "EXACT_UP_TO", limit):
+                lookup.nearest(codes[:1], 1)
+                start, found[way] = time.perf_counter(), lookup.nearest(codes, CANDIDATES // 2)[0]
+                rows[f"{size:,}"][way] = time.perf_counter() - start
+        own = rows[f"{size:,}"]
+        hits = [np.isin(true[:NEIGHBOURS], got).mean() for true, got in zip(*found.values(), strict=True)]
+        rows[f"{size:,}"] = {"times the exact search's speed": own["exact"] / own["index"], "recall": np.mean(hits)}
+    print(markdown(pd.DataFrame(rows).T.rename_axis("fitted texts"), "The index"))
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, {"exact": exact, "planted": planted, "recall": recall})
