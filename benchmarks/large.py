@@ -28,7 +28,7 @@ PLANTED = {
 def exact(data: Path) -> None:
     table, aspects = pd.read_csv(data / "yahoo_titles.csv.gz", keep_default_na=False), ASPECTS["yahoo_titles"]
     rows = {}
-    for size in (None, 50_000, 12_000, 3000):
+    for size in (None, 50_000, 25_000, 12_000, 3000):
         analysis = foto.FocusMap(named(aspects), n_topics=50, sample_size=size).fit(table).analysis_
         documents, figures = analysis.documents(), aspect_figures(analysis, aspects).mean().drop("keyword_f1")
         rows[f"{size:,}" if size else "all 60,000 (exact)"] = {"knn": knn(documents), **figures, "nmi": nmi(documents)}

@@ -1,7 +1,9 @@
-"""Measures how a fit and its export grow with the texts, and the interactive page at 100,000 of them."""
+"""Times each command as a whole process on a million titles and on a random tenth, and the page and the server."""
 
 import argparse
+import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,10 +11,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from markdown_table import markdown
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 from processes import foto_command, timed
 
-SIZES = 10_000, 100_000
 ASPECTS = ["--aspect", "cats=cat,kitten", "--aspect", "music=album,song", "--aspect", "election"]
 SOFTWARE = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
 # From the key to the second frame after it, by which time list and map have both been drawn.
@@ -26,46 +27,77 @@ TYPE = """async (query) => {
 }"""
 
 
-def page_speed(file: Path, size: int) -> None:
+def commands(file: Path, out: Path, options: list[str]) -> dict[str, list]:
+    fit = out / "fit"
+    return {
+        "fit": ["fit", file, *ASPECTS, *options, "--out", fit],
+        "focus": ["focus", fit, "--aspect", "dog", "-q", "--out", out / "focus"],
+        "show": ["show", fit],
+        "search": ["search", fit, "how to brew better coffee"],
+        "export to CSV": ["export", fit, "--out", out / "documents.csv"],
+        "trends": ["trends", fit, "--by", "label"],
+        "audit": ["audit", fit, "--aspect", "cats", "--out", out / "sheet.csv"],
+        "figure": ["plot", fit, "--out", out / "map.png"],
+        "page": ["plot", fit, "--out", out / "map.html"],
+    }
+
+
+def opened(page: Page, address: str, what: str) -> None:
+    start, times = time.perf_counter(), []
+    page.goto(address)
+    page.wait_for_selector(".label")
+    page.evaluate(TYPE, "")
+    usable = time.perf_counter() - start
+    for word in ("kitten", "the best", "2013"):
+        for end in range(len(word)):
+            page.wait_for_timeout(400)
+            times.append(page.evaluate(TYPE, word[: end + 1]))
+    page.evaluate(TYPE, "")
+    listed, drawn = np.median(times, axis=0)
+    print(f"{what} is usable after {usable:.1f} s; a key gives the list in {listed:.0f} ms, the map in {drawn:.0f} ms.")
+
+
+def served(page: Page, folder: Path) -> None:
+    server = subprocess.Popen(foto_command("serve", folder, "--no-browser"), stdout=subprocess.PIPE, text=True)
+    try:
+        opened(page, server.stdout.readline().split()[1], "The server's page")
+        for aspect in ("dog", "chess", "coffee"):
+            page.get_by_label("New aspect").fill(aspect)
+            start = time.perf_counter()
+            page.get_by_role("button", name="Add", exact=True).click()
+            page.wait_for_selector(f".notice:has-text('{aspect}:')")
+            print(f"A new aspect takes {time.perf_counter() - start:.1f} s.")
+    finally:
+        server.terminate()
+    print(f"The server took at most {os.wait4(server.pid, 0)[2].ru_maxrss / 1e6:.2f} GB.")
+
+
+def in_browser(out: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=SOFTWARE)
-        page, start = browser.new_page(viewport={"width": 1440, "height": 860}), time.perf_counter()
-        page.goto(file.as_uri())
-        page.wait_for_selector(".label")
-        page.evaluate(TYPE, "")
-        opened, times = time.perf_counter() - start, []
-        for word in ("kitten", "the best", "2013"):
-            for end in range(len(word)):
-                page.wait_for_timeout(400)
-                times.append(page.evaluate(TYPE, word[: end + 1]))
-    (listed, drawn), worst = np.median(times, axis=0), np.max(times, axis=0)
-    print(f"The page of {size:,} texts: {file.stat().st_size / size:.0f} bytes a text, usable after {opened:.1f} s.")
-    print(f"A key in the search box gives list and counts after {listed:.0f} ms (at worst {worst[0]:.0f}),", end=" ")
-    print(f"and the map after {drawn:.0f} ms (at worst {worst[1]:.0f}).")
+        page = browser.new_page(viewport={"width": 1440, "height": 860})
+        page.set_default_timeout(300_000)
+        opened(page, (out / "map.html").as_uri(), f"The page of {(out / 'map.html').stat().st_size / 1e6:.0f} MB")
+        served(page, out / "fit")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("options", nargs=argparse.REMAINDER, help="passed to foto fit")
+    parser.add_argument("--fast", action="store_true", help="only fit and focus, with the fast setting")
     arguments, rows = parser.parse_args(), []
-    titles = pd.read_parquet(arguments.data / "reddit_titles.parquet")
     with TemporaryDirectory() as name:
-        scratch = Path(name)
-        for size in SIZES:
-            titles.sample(size, random_state=0).to_csv(scratch / "texts.csv", index=False)
-            commands = {
-                "fit": ["fit", scratch / "texts.csv", *ASPECTS, *arguments.options, "-q", "--out", scratch / "fit"],
-                "focus": ["focus", scratch / "fit", "--aspect", "dog", "-q", "--out", scratch / "focus"],
-                "export": ["export", scratch / "fit", "--out", scratch / "documents.csv"],
-                "page": ["plot", scratch / "fit", "--out", scratch / "map.html"],
-            }
-            for step, command in commands.items():
-                run = timed(foto_command(*command), FOTO_CACHE=str(scratch / f"cache{size}"))
-                rows += [(step, f"seconds, {size:,}", run.seconds), (step, f"GB, {size:,}", run.gigabytes)]
+        files = {"a tenth": Path(name, "tenth.parquet"), "all": arguments.data / "reddit_titles.parquet"}
+        pd.read_parquet(files["all"]).sample(frac=0.1, random_state=0).to_parquet(files["a tenth"], index=False)
+        for part, file in files.items():
+            steps = commands(file, out := Path(name, part), ["--fast"] * arguments.fast)
+            for step, command in list(steps.items())[: 2 if arguments.fast else None]:
+                run = timed(foto_command(*command), FOTO_CACHE=str(out / "cache"))
+                rows += [(step, f"seconds, {part}", run.seconds), (step, f"GB, {part}", run.gigabytes)]
         table = pd.DataFrame(rows, columns=["command", "figure", "value"])
-        print(markdown(table.pivot_table("value", "command", "figure", sort=False), "Growth", 2))
-        page_speed(scratch / "map.html", SIZES[-1])
+        print(markdown(table.pivot_table("value", "command", "figure", sort=False), "Growth", 1), flush=True)
+        if not arguments.fast:
+            in_browser(out)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from foto.vectors.neighbours import CANDIDATES, Features, rerank
 
 LONGEST = 2000
 """Two vectors of this length have a product that 32-bit floats still hold exactly."""
-CELL_TEXTS, PROBES, TRAINING_ROUNDS = 50, 48, 4
+CELL_TEXTS, PROBES, TRAINING_ROUNDS = 50, 96, 4
 BLOCK, CLOSEST = 500, 3
 _building = Lock()
 

@@ -7,7 +7,8 @@ CELLS = {2: 320, 3: 64}
 BANDWIDTH = {2: 0.016, 3: 0.03}
 """The kernel's standard deviation, as a share of the map's width."""
 PRIOR_TEXTS = 2.0
-"""Irrelevant texts imagined at every spot, so that one stray text does not light up an empty region."""
+"""Irrelevant texts imagined at every spot, so that one stray text does not light up an empty region. A
+large corpus has more strays, and gets as many for each 10,000 texts."""
 
 
 def relevance_grid(points: np.ndarray, relevance: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -20,7 +21,7 @@ def relevance_grid(points: np.ndarray, relevance: np.ndarray, low: np.ndarray, h
         totals = np.histogramdd(points, shape, list(zip(low, high, strict=True)), weights=weights)[0]
         return gaussian_filter(totals, sigma, mode="constant") * (2 * np.pi * sigma**2) ** (dims / 2)
 
-    return smooth(relevance) / (smooth(np.ones(len(points))) + PRIOR_TEXTS)
+    return smooth(relevance) / (smooth(np.ones(len(points))) + PRIOR_TEXTS * max(len(points) / 10_000, 1))
 
 
 def density_at_texts(points: np.ndarray, relevance: np.ndarray) -> np.ndarray:
