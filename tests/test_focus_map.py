@@ -181,3 +181,15 @@ def test_any_small_corpus_gives_each_text_a_topic_and_each_topic_a_text(encoder,
     assert analysis.topics()["size"].all()
     assert analysis.topics()["name"].is_unique
     assert n_topics in ("auto", len(analysis.topics())) or len(analysis.topics()) == len(set(texts))
+
+
+def test_a_name_that_the_vectors_do_not_show_does_not_take_the_subject_beside_it():
+    """Its texts lie all over, and only lean towards one subject."""
+    (texts, themes), rng = themed_texts(1500), np.random.default_rng(0)
+    vectors = np.eye(32)[themes] + rng.normal(0, 0.1, (1500, 32))
+    named = np.flatnonzero(themes > 0)[::41]
+    vectors[named, 0] += 0.6
+    texts = [f"{text} acme" if row in named else text for row, text in enumerate(texts)]
+    matches = foto.FocusMap(["acme"]).fit(texts, vectors=vectors).analysis_.documents()["match_acme"]
+    assert matches[named].all()
+    assert matches.sum() < 1.5 * len(named)

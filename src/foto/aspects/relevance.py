@@ -21,6 +21,8 @@ FEEDBACK_ROUNDS, FEEDBACK_WEIGHT = 2, 0.6
 AGREEMENT, FULL_AGREEMENT = 0.43, 0.62
 """The share of the evidence that the texts found beyond it must find again; below the second, neighbours count less."""
 DOUBTFUL_SMOOTHING = 0.7
+LAST_RESORT = 0.1
+"""Where no attempt agrees, only so many texts for each one of the evidence match beyond it."""
 SOFTNESS = 0.15
 """The width of relevance's rise from 0 to 1, as a share of the span from the background to the core texts."""
 
@@ -103,7 +105,12 @@ class Learner:
                 return scorer
             if agreement >= AGREEMENT:
                 return self._with_feedback(first, bonus, attempt, evidence, DOUBTFUL_SMOOTHING)
-        return self._with_feedback(first, bonus, 0.0, evidence)
+        scorer = self._with_feedback(first, bonus, 0.0, evidence)
+        if self._agreement(scorer.fitted_scores >= scorer.cutoff, evidence) >= AGREEMENT:
+            return scorer
+        # Another subject outscores the evidence itself, as PHP does a name that the encoder does not know.
+        beyond = np.sort(scorer.fitted_scores[evidence.support == 0])[::-1]
+        return replace(scorer, cutoff=float(beyond[int(LAST_RESORT * np.count_nonzero(evidence.support))]))
 
     def _with_feedback(
         self, first: np.ndarray, bonus: np.ndarray, tightness: float, evidence: Evidence, most: float = MOST_SMOOTHING
