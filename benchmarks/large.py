@@ -43,19 +43,19 @@ def planted(data: Path) -> None:
     titles = pd.read_parquet(data / "reddit_titles.parquet").assign(label="")
     table = pd.concat([titles, *themes]).sample(frac=1, random_state=0, ignore_index=True)
     analysis = foto.FocusMap(list(PLANTED.values())).fit(table).analysis_
-    documents, topics, rows = analysis.documents(), analysis.topics(), {}
+    documents, topics, rows = analysis.documents(), analysis.topics().set_index("topic"), {}
     for (_, label), keywords in PLANTED.items():
         own, matches = documents["label"] == label, documents[f"match_{keywords[0]}"]
         homes = documents["topic"][own].value_counts()
         # A topic is theirs if they are most of it.
-        theirs = homes.index[homes > topics.set_index("topic")["size"][homes.index] / 2]
+        theirs = homes.index[homes > topics["size"][homes.index].to_numpy() / 2]
         rows[", ".join(keywords)] = {
             "hold a keyword": documents[f"why_{keywords[0]}"][own].str.startswith("holds").sum(),
             "found": matches[own].sum(),
             "other matches": matches[~own].sum(),
             "in topics of their own": homes[theirs].sum(),
             "others in those": documents["topic"][~own].isin(theirs).sum(),
-            "their largest topic": topics.set_index("topic")["name"][homes.index[0]],
+            "their largest topic": topics["name"][homes.index[0]],
         }
     print(markdown(pd.DataFrame(rows).T.rename_axis("keywords"), "100 planted texts for each"))
 

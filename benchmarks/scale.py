@@ -32,9 +32,9 @@ def commands(file: Path, out: Path, options: list[str]) -> dict[str, list]:
     return {
         "fit": ["fit", file, *ASPECTS, *options, "--out", fit],
         "focus": ["focus", fit, "--aspect", "dog", "-q", "--out", out / "focus"],
+        "export to CSV": ["export", fit, "--out", out / "documents.csv"],
         "show": ["show", fit],
         "search": ["search", fit, "how to brew better coffee"],
-        "export to CSV": ["export", fit, "--out", out / "documents.csv"],
         "trends": ["trends", fit, "--by", "label"],
         "audit": ["audit", fit, "--aspect", "cats", "--out", out / "sheet.csv"],
         "figure": ["plot", fit, "--out", out / "map.png"],
@@ -84,18 +84,19 @@ def in_browser(out: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--fast", action="store_true", help="only fit and focus, with the fast setting")
+    parser.add_argument("--fast", action="store_true", help="only fit, focus and export, with the fast setting")
     arguments, rows = parser.parse_args(), []
     with TemporaryDirectory() as name:
-        files = {"a tenth": Path(name, "tenth.parquet"), "all": arguments.data / "reddit_titles.parquet"}
-        pd.read_parquet(files["all"]).sample(frac=0.1, random_state=0).to_parquet(files["a tenth"], index=False)
-        for part, file in files.items():
-            steps = commands(file, out := Path(name, part), ["--fast"] * arguments.fast)
-            for step, command in list(steps.items())[: 2 if arguments.fast else None]:
+        titles = pd.read_parquet(whole := arguments.data / "reddit_titles.parquet")
+        for size in [5000, 50_000] * arguments.fast + [len(titles) // 10, len(titles)]:
+            if (file := whole if size == len(titles) else Path(name, "part.parquet")) != whole:
+                titles.sample(size, random_state=0).to_parquet(file, index=False)
+            steps = commands(file, out := Path(name, str(size)), ["--fast"] * arguments.fast)
+            for step, command in list(steps.items())[: 3 if arguments.fast else None]:
                 run = timed(foto_command(*command), FOTO_CACHE=str(out / "cache"))
-                rows += [(step, f"seconds, {part}", run.seconds), (step, f"GB, {part}", run.gigabytes)]
+                rows += [(step, f"seconds, {size:,}", run.seconds), (step, f"GB, {size:,}", run.gigabytes)]
         table = pd.DataFrame(rows, columns=["command", "figure", "value"])
-        print(markdown(table.pivot_table("value", "command", "figure", sort=False), "Growth", 1), flush=True)
+        print(markdown(table.pivot_table("value", "command", "figure", sort=False), "Growth", 2), flush=True)
         if not arguments.fast:
             in_browser(out)
 

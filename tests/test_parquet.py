@@ -1,6 +1,7 @@
 """Parquet as one file, a folder, a glob or a URL."""
 
 import datetime
+import uuid
 from decimal import Decimal
 
 import fsspec
@@ -59,18 +60,42 @@ def test_columns_of_every_kind_survive_shards_and_an_export(encoder, tmp_path, m
         "count": 2**60 + 1,
         "raw": b"bytes",
         "done": True,
+        "uuid": uuid.UUID(int=7),
     }
     columns = {name: [None] * 199 + [cell] for name, cell in cells.items()}
+    columns["hash"] = pa.array([b"\xff\x00"] * 200, pa.binary(2))
+    columns["month"] = pa.array(pd.array([None] * 199 + ["2025-01"], "period[M]"))
     texts = pa.array(["refund", "parcel late", "password reset", "kettle", "garden hedge"] * 40).dictionary_encode()
     parquet.write_table(pa.table({"text": texts, **columns}), tmp_path / "t.parquet")
     foto.FocusMap(encoder=encoder, sample_size=100).fit(foto.scan_parquet(tmp_path / "t.parquet")).analysis_.save(
         tmp_path / "fit"
     )
     foto.load(tmp_path / "fit").export(tmp_path / "out.parquet")
-    last = parquet.read_table(tmp_path / "out.parquet", columns=list(cells)).to_pylist()[-1]
-    assert last == cells | {"tags": '["a", "é"]', "raw": "bytes"}
+    last = parquet.read_table(tmp_path / "out.parquet", columns=list(columns)).to_pylist()[-1]
+    assert last == cells | {
+        "tags": '["a", "é"]',
+        "raw": "bytes",
+        "uuid": str(cells["uuid"]),
+        "hash": "ff00",
+        "month": "2025-01",
+    }
     with pytest.raises(foto.InputError, match="is the input"):
         foto.load(tmp_path / "fit").export(tmp_path / "t.parquet")
+
+
+def test_a_column_without_any_value_in_one_file_takes_the_others_type(tmp_path):
+    TABLE.assign(note=float("nan"), ticket=float("nan")).to_parquet(tmp_path / "1.parquet")
+    TABLE.assign(note="x", ticket=2**60 + 1).to_parquet(tmp_path / "2.parquet")
+    table = foto.read_table(tmp_path)
+    assert (table["note"].count(), table["ticket"].count(), table["ticket"][23]) == (12, 12, 2**60 + 1)
+
+
+@pytest.mark.parametrize("sample", [None, 100])
+def test_a_frames_bands_and_periods_are_saved_and_exported_as_they_are_shown(encoder, texts, tmp_path, sample):
+    frame = pd.DataFrame({"text": texts, "band": pd.cut(range(300), [-1, 100, 300]), "month": pd.Period("2025-01")})
+    foto.FocusMap(encoder=encoder, sample_size=sample).fit(frame).analysis_.save(tmp_path / "fit")
+    foto.load(tmp_path / "fit").export(tmp_path / "out.xlsx")
+    assert foto.read_table(tmp_path / "out.xlsx").loc[299, ["band", "month"]].tolist() == ["(100, 300]", "2025-01"]
 
 
 @pytest.mark.parametrize(

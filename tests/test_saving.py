@@ -51,6 +51,15 @@ def test_an_analysis_of_format_1_opens_whole(name):
     assert name != "focus" or analysis.focus(["parcel"]).aspects()["matches"][0] > 0
 
 
+def test_an_analysis_of_format_1_in_shards_opens_whole():
+    analysis = foto.load(folder := Path(__file__).with_name("saved") / "shards")
+    expected, documents = pd.read_parquet(folder / "documents.parquet"), analysis.documents()
+    pd.testing.assert_frame_equal(documents[expected.columns], expected)
+    assert analysis.focus(["volcano"]).documents()["match_volcano"].equals(documents["match_rare"])
+    rare = documents[documents["match_rare"]][:1]
+    assert analysis.place(rare["text"], vectors=np.eye(6)[[5]]).documents()["match_rare"].all()
+
+
 def test_replacing_an_analysis_keeps_the_users_files_and_no_old_data(analysis, saved):
     (saved / "notes.txt").write_text("mine")
     analysis.place(["refund"]).save(saved)

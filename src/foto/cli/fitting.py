@@ -92,7 +92,8 @@ def fit(
     with _workers(scheduler, out) as workers:
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
         with working(device, quiet) as progress:
-            result = pipeline(model).fit(corpus, aspects, settings, *own, progress, *[workers] * (model == "focus"))
+            where = {"workers": workers} if model == "focus" else {}
+            result = pipeline(model).fit(corpus, aspects, settings, *own, progress, **where)
         _finish(result, out, quiet)
 
 
@@ -110,6 +111,8 @@ def _workers(scheduler: str | None, out: Path) -> Iterator["Workers"]:
     finally:
         if saved or not any(folder.glob("*.npy")):
             remove_shards(folder)
+        else:
+            warn([f"The finished shards are kept in '{folder}', and the same command goes on from them."])
 
 
 def _given(**values: Any) -> dict[str, Any]:

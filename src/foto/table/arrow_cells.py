@@ -13,20 +13,43 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
     return pa.table(list(map(_plain, table.columns)), table.column_names).to_pandas(types_mapper=_pandas_type)
 
 
+def register_pandas_types() -> None:
+    """Until pandas has written one, Arrow does not know its periods and intervals, and reads them as bare numbers."""
+    pa.array(pd.array([], "period[D]"))
+
+
 def _plain(column: pa.ChunkedArray) -> Any:
-    if pa.types.is_nested(column.type):
-        cells = column.to_pylist()
-        return pa.array([c if c is None else json.dumps(c, ensure_ascii=False, default=str) for c in cells], "string")
-    is_binary = pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)
-    if is_binary:  # older writers do not mark their texts as such
-        return pa.array([c if c is None else c.decode(errors="backslashreplace") for c in column.to_pylist()], "string")
-    return column.cast(pa.string()) if pa.types.is_null(column.type) else column
+    """Numbers, times and texts stay. Everything else becomes the text that it is usually shown as."""
+    kind = column.type
+    if pa.types.is_null(kind) or _is_text(kind):
+        return column.cast(pa.large_string())
+    if pa.types.is_float16(kind):
+        return column.cast(pa.float32())
+    if (pa.types.is_primitive(kind) and not pa.types.is_interval(kind)) or pa.types.is_decimal(kind):
+        return column
+    if pa.types.is_fixed_size_binary(kind):  # an id or a hash
+        return pa.array([cell and cell.hex() for cell in column.to_pylist()], pa.large_string())
+    of_pandas = isinstance(kind, pa.BaseExtensionType) and kind.extension_name.startswith("pandas.")
+    cells = (
+        column.to_pandas().astype(object).where(column.is_valid().to_numpy(), None) if of_pandas else column.to_pylist()
+    )
+    return pa.array([cell if cell is None else _shown(cell) for cell in cells], pa.large_string())
+
+
+def _shown(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")  # older writers do not mark their texts as such
+    return json.dumps(cell, ensure_ascii=False, default=_shown) if isinstance(cell, list | dict) else str(cell)
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
 
 
 def _pandas_type(kind: pa.DataType) -> Any:
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return pd.array(np.empty(0, kind.to_pandas_dtype())).dtype
-    usual = pa.types.is_floating, pa.types.is_timestamp, pa.types.is_duration
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind):
+    if _is_text(kind):
         return pd.api.types.pandas_dtype("str")
-    return None if any(is_kind(kind) for is_kind in usual) else pd.ArrowDtype(kind)
+    usual = pa.types.is_floating(kind) or pa.types.is_timestamp(kind) or pa.types.is_duration(kind)
+    return None if usual else pd.ArrowDtype(kind)

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from foto import limits
 from foto.errors import InputError
+from foto.table.arrow_cells import as_frame
 from foto.table.header import distinct_names, plain_name
 from foto.table.locations import is_parquet
 from foto.table.parquet import ParquetFiles, scan_parquet
@@ -172,10 +173,14 @@ def _nullable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _storable(table: pd.DataFrame) -> pd.DataFrame:
-    """A copy that Parquet gives back unchanged: a column of mixed or nested values becomes text."""
+    """A copy that Parquet gives back unchanged: a column of mixed or nested values, or of ranges, becomes text."""
     table = table.copy()
-    for name in table.columns[table.dtypes == "object"]:
-        table[name] = _typed(table[name])
+    for name, kind in table.dtypes.items():
+        values = kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind
+        if isinstance(values, pd.PeriodDtype | pd.IntervalDtype | pd.SparseDtype) or values in ("object", "complex"):
+            table[name] = _typed(table[name].astype(object))
+        elif isinstance(kind, pd.ArrowDtype):
+            table[name] = as_frame(pa.table({"cells": pa.array(table[name])}))["cells"].array
     if table.index.dtype == object and not isinstance(table.index, pd.MultiIndex):
         table.index = pd.Index(_typed(table.index.to_series()), name=table.index.name)
     return table

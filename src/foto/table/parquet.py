@@ -18,7 +18,7 @@ import pyarrow as pa
 from foto import limits
 from foto.errors import InputError
 from foto.files import fingerprint
-from foto.table.arrow_cells import as_frame
+from foto.table.arrow_cells import as_frame, register_pandas_types
 from foto.table.header import distinct_names
 from foto.table.locations import listed, naming
 from foto.table.reading import Reading
@@ -54,6 +54,7 @@ class RowGroup:
         from pyarrow import parquet
 
         file, first = self.file, self.first_row
+        register_pandas_types()
         with naming(file.path), file.open() as stream:
             reader = parquet.ParquetFile(stream, buffer_size=BUFFER, pre_buffer=False)
             for batch in reader.iter_batches(rows, [self.number], use_threads=False):
@@ -65,7 +66,7 @@ class RowGroup:
                         counted["start"] + counted["step"] * (first + np.arange(len(batch)))
                     )
                 own |= dict(zip(distinct_names(batch.schema.names), batch.columns, strict=True))
-                yield pa.table([own.get(c.name, pa.nulls(len(batch))).cast(c.type) for c in schema], schema.names)
+                yield pa.table([_conformed(own.get(c.name, pa.nulls(len(batch))), c) for c in schema], schema.names)
                 first += len(batch)
 
 
@@ -146,8 +147,10 @@ def _scanned(
     """Reads only the footer. A named index, such as an id, is the first of the user's columns."""
     from pyarrow import parquet
 
+    register_pandas_types()
     with opener() as stream:
         about, stored = (reader := parquet.ParquetFile(stream)).metadata, reader.schema_arrow
+    groups = [about.row_group(number) for number in range(about.num_row_groups)]
     indices = (stored.pandas_metadata or {}).get("index_columns", [])
     counted = next((index for index in indices if isinstance(index, dict) and index.get("name")), None)
     types = {counted["name"]: pa.int64()} if counted else {}
@@ -156,11 +159,11 @@ def _scanned(
     ):
         if not _UNNAMED_INDEX.fullmatch(name):
             types[name] = kind.value_type if pa.types.is_dictionary(kind) else kind
+    types |= {name: pa.null() for name in _empty_columns(groups) if types.get(name) == pa.float64()}
     # As text, so that zip=01234 keeps its zero.
     file = File(
         path, opener, pa.schema(types | {name: pa.string() for name in folders if name not in types}), folders, counted
     )
-    groups = [about.row_group(number) for number in range(about.num_row_groups)]
     starts = accumulate((group.num_rows for group in groups), initial=0)
     numbered = enumerate(zip(groups, starts, strict=False))
     return file, [
@@ -168,12 +171,32 @@ def _scanned(
     ]
 
 
+def _conformed(cells: pa.Array, column: pa.Field) -> pa.Array:
+    if cells.null_count == len(cells):
+        return pa.nulls(len(cells), column.type)
+    try:
+        return cells.cast(column.type)
+    except pa.ArrowException as error:
+        raise InputError(
+            f"its column '{column.name}' does not fit the type that other files give it, {column.type}."
+        ) from error
+
+
+def _empty_columns(groups: Sequence[Any]) -> set[str]:
+    """Their type says nothing: pandas saves a column without any value as numbers."""
+    chunks = [(group.column(i), group.num_rows) for group in groups for i in range(group.num_columns)]
+    filled = {c.path_in_schema for c, rows in chunks if not c.statistics or c.statistics.null_count != rows}
+    return {chunk.path_in_schema for chunk, _ in chunks} - filled
+
+
 def _together(name: str, files: Sequence[tuple[File, list[RowGroup]]], local: bool) -> ParquetFiles:
     # A file without rows often has no telling types.
-    schemas = [file.schema for file, groups in files if groups] or [files[0][0].schema]
-    try:
-        schema = pa.unify_schemas(schemas, promote_options="permissive")
-    except pa.ArrowException as error:
-        raise InputError(f"Cannot read '{name}': the files disagree on a column's type ({error}).") from error
+    telling = [file for file, groups in files if groups] or [files[0][0]]
+    schema = telling[0].schema
+    for file in telling:
+        try:
+            schema = pa.unify_schemas([schema, file.schema], promote_options="permissive")
+        except pa.ArrowException as error:
+            raise InputError(f"'{file.path}' and the files before it disagree on a column's type ({error}).") from error
     limits.check_shape(0, len(schema))
     return ParquetFiles(name, [group for _, groups in files for group in groups], schema, local)

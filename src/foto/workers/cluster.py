@@ -5,6 +5,7 @@ through the scheduler, so a worker that dies takes nothing with it but its runni
 """
 
 import hashlib
+import logging
 import pickle
 import secrets
 import time
@@ -18,6 +19,7 @@ from typing import Any
 
 from foto import __version__, devices
 from foto.errors import InputError
+from foto.progress import Progress, silent
 from foto.workers.local import Submit, Workers
 
 CONNECTING, PATIENCE = 5, 60
@@ -32,6 +34,9 @@ def connected(address: str) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask. Install foto-topics[dask].") from None
+    # Its tracebacks on a lost connection would bury the message that says what to do.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address.strip() or "?", timeout=CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -68,12 +73,14 @@ class Cluster(Workers):
     def _outcome(self, future: Future) -> Any:
         return _unwrapped(future.result())
 
-    def _threads(self) -> int:
+    def _threads(self, progress: Progress = silent) -> int:
         """Asked anew as the run goes on, since workers come and go."""
         if (now := time.monotonic()) - self._seen > 1 or not self._count:
             self._count = sum(self._client.nthreads().values())
             if not self._count and now - self._seen > PATIENCE:
                 raise InputError("The Dask cluster has lost all its workers.")
+            if not self._count:
+                progress("Waiting for a Dask worker to come back", int(now - self._seen), PATIENCE)
             self._seen = now if self._count else self._seen
         return max(self._count, 1)
 

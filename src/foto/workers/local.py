@@ -11,7 +11,7 @@ from threading import Event
 from typing import Any, TypeVar
 
 from foto import devices
-from foto.progress import Progress
+from foto.progress import Progress, silent
 
 MOST_THREADS = 4
 """Each holds a shard in memory. Further cores are used within a shard's own work."""
@@ -61,7 +61,7 @@ class Workers:
         with self._running(function, shared, len(items)) as submit:
             while len(outcomes) < len(items):
                 started = len(outcomes) + len(running)
-                for i in range(started, min(len(outcomes) + 2 * self._threads(), len(items))):
+                for i in range(started, min(len(outcomes) + 2 * self._threads(progress), len(items))):
                     running[submit(items[i])] = i
                 for future in wait(running, 1, FIRST_COMPLETED).done:
                     outcomes[running.pop(future)] = self._outcome(future)
@@ -71,7 +71,7 @@ class Workers:
     def _outcome(self, future: Future) -> Any:
         return future.result()
 
-    def _threads(self) -> int:
+    def _threads(self, progress: Progress = silent) -> int:
         return min(devices.cores(), MOST_THREADS)
 
     @contextmanager
