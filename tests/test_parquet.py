@@ -38,6 +38,22 @@ def test_a_folder_a_glob_and_a_url_give_all_rows_in_order(folder, tmp_path):
     assert len(read_corpus(folder, Reading()).loaded().sources) == 12
 
 
+def test_an_analysis_inside_the_folder_is_no_input_and_other_files_are_counted(folder, analysis):
+    analysis.save(folder / "result")
+    (folder / "result.unfinished").mkdir()
+    TABLE.to_parquet(folder / "result.unfinished" / "shard.parquet")
+    TABLE.to_csv(folder / "more.csv")
+    corpus = read_corpus(folder, Reading())
+    assert (len(corpus), corpus.notices) == (12, ("Left out 1 file that did not end in .parquet.",))
+
+
+def test_a_folder_of_text_files_stays_one_beside_an_export(tmp_path):
+    for row in TABLE.itertuples():
+        (tmp_path / f"{row.Index}.txt").write_text(row.text)
+    TABLE[:1].to_parquet(tmp_path / "export.parquet")
+    assert foto.read_table(tmp_path)["text"].tolist() == TABLE["text"].tolist()
+
+
 def test_partition_folders_become_columns_as_they_were_typed(tmp_path):
     TABLE.assign(zip=["01234", "99999"] * 6).to_parquet(tmp_path, partition_cols=["zip"])
     table = foto.read_table(tmp_path)

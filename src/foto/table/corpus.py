@@ -132,7 +132,7 @@ def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> 
         corpus = _with_text_column(texts, texts.head(TELLING_ROWS), text, usual)
         if file := texts.lacking(corpus.text_column):
             raise InputError(f"'{file}' has no column '{corpus.text_column}', which the other files have.")
-        return corpus
+        return replace(corpus, notices=texts.notices + corpus.notices)
     if isinstance(texts, pd.Series):
         return as_corpus(texts.to_frame("text"))
     if isinstance(texts, str | bytes | Path | Mapping | Set) or not hasattr(texts, "__iter__"):

@@ -11,13 +11,22 @@ import pyarrow as pa
 from foto.errors import InputError
 
 ENDINGS = ".parquet", ".parq", ".pq"
+TEXT_FILES = ".txt", ".text", ".md"
+NOTES = 2
+"""So many text files beside Parquet are a README and a licence, not a folder of texts."""
+# Spark and its like keep logs and unfinished files under names with an underscore. The others are foto's own, for an
+# analysis that was saved inside its input.
+_NO_INPUT = re.compile(r"[._].*|analysis\.json|data-(shards|[0-9a-f]{12})|.*\.unfinished")
 _URL, _GLOB = re.compile(r"\w[\w+.-]+(://|::)"), re.compile(r"[*?\[]")
 
 
 def is_parquet(location: str) -> bool:
     """Whether a name leads to files that `scan_parquet` reads. A folder of text files does not."""
     if (path := Path(location)).is_dir():
-        return any(_is_data(file.relative_to(path).as_posix()) for file in path.rglob("*") if file.is_file())
+        names = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
+        endings = [PurePosixPath(name).suffix.lower() for name in filter(_is_visible, names)]
+        tables = sum(ending in ENDINGS for ending in endings)
+        return tables > 0 and sum(ending in TEXT_FILES for ending in endings) <= tables + NOTES
     if path.is_file():
         return path.suffix.lower() in ENDINGS and _starts_as_parquet(path)
     return not path.exists() and bool(_URL.match(location) or _GLOB.search(location))
@@ -28,8 +37,8 @@ def _starts_as_parquet(path: Path) -> bool:
         return file.read(4) == b"PAR1"
 
 
-def listed(location: str) -> tuple[Any, str, list[str]]:
-    """The file system, the folder below which names count, and the files."""
+def listed(location: str) -> tuple[Any, str, list[str], int]:
+    """The file system, the folder below which names count, the Parquet files, and the number of others."""
     import fsspec
 
     exists = Path(location).exists()
@@ -40,16 +49,12 @@ def listed(location: str) -> tuple[Any, str, list[str]]:
         root, starts = path[: wild.start()].rpartition("/")[0], system.glob(path)
     else:
         root, starts = path if system.isdir(path) else path.rpartition("/")[0], [path] * system.exists(path)
-    files = set()
-    for start in starts:
-        below = start.removeprefix(root).lstrip("/")
-        if system.isdir(start):
-            files |= {file for file in system.find(start) if _is_data(file.removeprefix(root).lstrip("/"))}
-        elif start == path or _is_data(below):
-            files.add(start)
+    found = {file for start in starts for file in (system.find(start) if system.isdir(start) else [start])}
+    found = {file for file in found if file == path or _is_visible(file.removeprefix(root).lstrip("/"))}
+    files = [file for file in found if file == path or PurePosixPath(file).suffix.lower() in ENDINGS]
     if not files:
         raise InputError(f"no {ENDINGS[0]} file has that name. Only Parquet is read from a pattern or a URL.")
-    return system, root, sorted(files, key=natural_order)
+    return system, root, sorted(files, key=natural_order), len(found) - len(files)
 
 
 def natural_order(name: object) -> tuple[str, str]:
@@ -57,10 +62,8 @@ def natural_order(name: object) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name).casefold()), str(name)
 
 
-def _is_data(name: str) -> bool:
-    """Spark and its like keep logs and unfinished files under names that start with an underscore."""
-    path = PurePosixPath(name)
-    return path.suffix.lower() in ENDINGS and not any(part.startswith((".", "_")) for part in path.parts)
+def _is_visible(name: str) -> bool:
+    return not any(map(_NO_INPUT.fullmatch, PurePosixPath(name).parts))
 
 
 @contextmanager

@@ -4,9 +4,8 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
@@ -23,6 +22,7 @@ from foto.table.header import distinct_names
 from foto.table.locations import listed, naming
 from foto.table.reading import Reading
 from foto.table.source import check_size
+from foto.text import counted
 
 BUFFER, REQUESTS = 1 << 20, 16
 NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -37,7 +37,7 @@ class File:
     """With the columns that the next two stand for."""
     folders: Mapping[str, str | None]
     """From folders such as year=2024."""
-    counted: Mapping[str, Any] | None
+    steps: Mapping[str, Any] | None
     """An index such as an id that runs in even steps, of which pandas saves only start and step."""
 
 
@@ -61,10 +61,8 @@ class RowGroup:
                 own = {
                     name: pa.repeat(pa.scalar(value, pa.string()), len(batch)) for name, value in file.folders.items()
                 }
-                if counted := file.counted:
-                    own[counted["name"]] = pa.array(
-                        counted["start"] + counted["step"] * (first + np.arange(len(batch)))
-                    )
+                if steps := file.steps:
+                    own[steps["name"]] = pa.array(steps["start"] + steps["step"] * (first + np.arange(len(batch))))
                 own |= dict(zip(distinct_names(batch.schema.names), batch.columns, strict=True))
                 yield pa.table([_conformed(own.get(c.name, pa.nulls(len(batch))), c) for c in schema], schema.names)
                 first += len(batch)
@@ -78,6 +76,7 @@ class ParquetFiles:
     row_groups: Sequence[RowGroup]
     schema: pa.Schema
     local: bool
+    notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return sum(group.size for group in self.row_groups)
@@ -124,7 +123,7 @@ def scan_parquet(path: str | Path) -> ParquetFiles:
     Files come in the order of their names. Folders such as `year=2024` become columns.
     """
     with naming(name := str(path)):
-        system, root, names = listed(name)
+        system, root, names, others = listed(name)
 
     def row_groups(file: str) -> tuple[File, list[RowGroup]]:
         pairs = (part.split("=", 1) for part in file.removeprefix(root).split("/")[:-1] if "=" in part)
@@ -133,7 +132,8 @@ def scan_parquet(path: str | Path) -> ParquetFiles:
             return _scanned(file, partial(system.open, file, "rb"), folders)
 
     with ThreadPoolExecutor(REQUESTS) as pool:
-        return _together(name, list(pool.map(row_groups, names)), "local" in system.protocol)
+        files = _together(name, list(pool.map(row_groups, names)), "local" in system.protocol)
+    return replace(files, notices=(f"Left out {counted(others, 'file')} that did not end in .parquet.",) * bool(others))
 
 
 def parse_parquet(content: bytes, reading: Reading) -> pd.DataFrame:
@@ -144,7 +144,7 @@ def parse_parquet(content: bytes, reading: Reading) -> pd.DataFrame:
 def _scanned(
     path: str, opener: Callable[[], IO[bytes]], folders: Mapping[str, str | None]
 ) -> tuple[File, list[RowGroup]]:
-    """Reads only the footer. A named index, such as an id, is the first of the user's columns."""
+    """Reads only the footer."""
     from pyarrow import parquet
 
     register_pandas_types()
@@ -152,23 +152,27 @@ def _scanned(
         about, stored = (reader := parquet.ParquetFile(stream)).metadata, reader.schema_arrow
     groups = [about.row_group(number) for number in range(about.num_row_groups)]
     indices = (stored.pandas_metadata or {}).get("index_columns", [])
-    counted = next((index for index in indices if isinstance(index, dict) and index.get("name")), None)
-    types = {counted["name"]: pa.int64()} if counted else {}
-    for name, kind in sorted(
-        zip(distinct_names(stored.names), stored.types, strict=True), key=lambda c: c[0] not in indices
-    ):
-        if not _UNNAMED_INDEX.fullmatch(name):
-            types[name] = kind.value_type if pa.types.is_dictionary(kind) else kind
-    types |= {name: pa.null() for name in _empty_columns(groups) if types.get(name) == pa.float64()}
+    steps = next((index for index in indices if isinstance(index, dict) and index.get("name")), None)
+    types = ({steps["name"]: pa.int64()} if steps else {}) | _types(stored, indices, _empty_columns(groups))
     # As text, so that zip=01234 keeps its zero.
-    file = File(
-        path, opener, pa.schema(types | {name: pa.string() for name in folders if name not in types}), folders, counted
-    )
-    starts = accumulate((group.num_rows for group in groups), initial=0)
-    numbered = enumerate(zip(groups, starts, strict=False))
-    return file, [
-        RowGroup(file, i, start, own.num_rows, own.total_byte_size) for i, (own, start) in numbered if own.num_rows
-    ]
+    types |= {name: pa.string() for name in folders if name not in types}
+    file, row_groups, first = File(path, opener, pa.schema(types), folders, steps), [], 0
+    for number, group in enumerate(groups):
+        if group.num_rows:
+            row_groups.append(RowGroup(file, number, first, group.num_rows, group.total_byte_size))
+        first += group.num_rows
+    return file, row_groups
+
+
+def _types(stored: pa.Schema, indices: Sequence[Any], empty: set[str]) -> dict[str, pa.DataType]:
+    """A named index, such as an id, is the first of the user's columns."""
+    types = {}
+    for name, kind in zip(distinct_names(stored.names), stored.types, strict=True):
+        if name in empty and kind == pa.float64():  # as pandas saves any column without a value
+            types[name] = pa.null()
+        elif not _UNNAMED_INDEX.fullmatch(name):
+            types[name] = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return dict(sorted(types.items(), key=lambda column: column[0] not in indices))
 
 
 def _conformed(cells: pa.Array, column: pa.Field) -> pa.Array:
@@ -183,7 +187,6 @@ def _conformed(cells: pa.Array, column: pa.Field) -> pa.Array:
 
 
 def _empty_columns(groups: Sequence[Any]) -> set[str]:
-    """Their type says nothing: pandas saves a column without any value as numbers."""
     chunks = [(group.column(i), group.num_rows) for group in groups for i in range(group.num_columns)]
     filled = {c.path_in_schema for c, rows in chunks if not c.statistics or c.statistics.null_count != rows}
     return {chunk.path_in_schema for chunk, _ in chunks} - filled

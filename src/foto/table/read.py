@@ -14,7 +14,7 @@ import pandas as pd
 from foto.errors import InputError, unknown
 from foto.table.delimited import find_separator, parse_delimited
 from foto.table.header import plain_name
-from foto.table.locations import is_parquet, natural_order
+from foto.table.locations import TEXT_FILES, is_parquet, natural_order
 from foto.table.parquet import parse_parquet, scan_parquet
 from foto.table.reading import Reading
 from foto.table.records import parse_json, parse_json_lines
@@ -23,7 +23,6 @@ from foto.table.workbook import parse_workbook
 from foto.text import counted
 
 STANDARD_INPUT = "-"
-TEXT_FILES = (".txt", ".text", ".md")
 
 
 def read_table(

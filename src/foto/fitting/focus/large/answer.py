@@ -143,7 +143,7 @@ def _joined(sample: Ground, fitted: Fitted, extra: Excerpt, batch: Batch) -> Gro
     of_row[extra.rows] = n + extra.of_row
     keys, vectors = np.vstack([sample.distinct.keys, extra.keys]), np.vstack([sample.distinct.vectors, extra.vectors])
     distinct, features = Distinct(of_row, keys, vectors), sample.features.followed_by(batch.features)
-    vars(distinct).update(meaning=features.meaning)
+    vars(distinct).update(meaning=features.meaning)  # spares a second copy
     return replace(
         sample,
         distinct=distinct,
