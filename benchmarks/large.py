@@ -69,7 +69,7 @@ def recall(data: Path) -> None:
         for way, limit in (("exact", size), ("index", 0)):
             with patch.object(search, "EXACT_UP_TO", limit):
                 lookup.nearest(codes[:1], 1)
-                start, found[way] = time.perf_counter(), lookup.nearest(codes, CANDIDATES // 2)[0]
+                start, found[way] = time.perf_counter(), lookup.nearest(codes, CANDIDATES)[0]
                 rows[f"{size:,}"][way] = time.perf_counter() - start
         own = rows[f"{size:,}"]
         hits = [np.isin(true[:NEIGHBOURS], got).mean() for true, got in zip(*found.values(), strict=True)]

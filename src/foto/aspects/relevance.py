@@ -22,7 +22,7 @@ AGREEMENT, FULL_AGREEMENT = 0.43, 0.62
 """The share of the evidence that the texts found beyond it must find again; below the second, neighbours count less."""
 DOUBTFUL_SMOOTHING = 0.7
 LAST_RESORT = 0.1
-"""Where no attempt agrees, only so many texts for each one of the evidence match beyond it."""
+"""Where no attempt comes near agreeing, only so many texts for each one of the evidence match beyond it."""
 SOFTNESS = 0.15
 """The width of relevance's rise from 0 to 1, as a share of the span from the background to the core texts."""
 
@@ -106,7 +106,7 @@ class Learner:
             if agreement >= AGREEMENT:
                 return self._with_feedback(first, bonus, attempt, evidence, DOUBTFUL_SMOOTHING)
         scorer = self._with_feedback(first, bonus, 0.0, evidence)
-        if self._agreement(scorer.fitted_scores >= scorer.cutoff, evidence) >= AGREEMENT:
+        if self._agreement(scorer.fitted_scores >= scorer.cutoff, evidence) >= AGREEMENT / 2:
             return scorer
         # Another subject outscores the evidence itself, as PHP does a name that the encoder does not know.
         beyond = np.sort(scorer.fitted_scores[evidence.support == 0])[::-1]

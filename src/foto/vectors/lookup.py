@@ -41,7 +41,7 @@ class Lookup:
 
     def neighbours(self, new: Features, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each new text's k nearest, and its mean cosine to the very nearest."""
-        found, products = self.nearest(self.coded(new.meaning), CANDIDATES // 2)
+        found, products = self.nearest(self.coded(new.meaning), CANDIDATES)
         cosines = products / self.scale**2
         return rerank(found, cosines, new.words, self.words, k, self.language), cosines[:, :CLOSEST].mean(axis=1)
 
