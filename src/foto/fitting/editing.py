@@ -12,7 +12,7 @@ from foto.analysis.groups import Groups
 from foto.analysis.result import Result
 from foto.analysis.topics import Layer, next_id
 from foto.errors import InputError, require_whole
-from foto.fitting.settings import first_copies, some_rows
+from foto.fitting.rows import first_copies, some_rows
 from foto.model.mixture import nearest_topic
 from foto.text import one_line
 from foto.words.tokens import Tokens

@@ -9,7 +9,7 @@ from foto.analysis.groups import Groups
 from foto.analysis.result import Novelty, Result
 from foto.analysis.topics import Topic
 from foto.fitting import pipeline
-from foto.fitting.settings import first_copies, some_rows
+from foto.fitting.rows import first_copies, some_rows
 from foto.model.novelty import NEIGHBOURS, Nearest, loneliness, unfamiliar
 from foto.vectors.search import nearest
 from foto.words.tokens import Tokens

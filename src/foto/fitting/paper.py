@@ -18,7 +18,8 @@ from foto.aspects.extension import extend, keyword_ids, weighted_count
 from foto.aspects.keywords import first_keyword, missing_keywords
 from foto.aspects.ranking import supplied_rankings
 from foto.errors import InputError
-from foto.fitting.settings import Settings, first_copies, restore
+from foto.fitting.rows import first_copies
+from foto.fitting.settings import Settings, restore
 from foto.geometry import unit
 from foto.model.mixture import nearest_topic
 from foto.model.paper import encoder

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from inspect import signature
 from typing import Any, TypeVar
 
-import numpy as np
-
 from foto import limits
 from foto.errors import InputError, require_whole
 from foto.words.detection import detect_language
@@ -14,7 +12,7 @@ from foto.words.language import checked_language
 from foto.words.tokens import Tokenizer
 
 FEWEST_TEXTS, FEWEST_SAMPLED = 5, 100
-WHOLE_UP_TO, SAMPLE, GROUP_ROWS = 100_000, 50_000, 1000
+WHOLE_UP_TO, SAMPLE = 100_000, 50_000
 Options = TypeVar("Options")
 
 
@@ -78,21 +76,3 @@ class Settings:
 def restore(kind: type[Options], saved: Mapping[str, Any]) -> Options:
     """One group of options from a result's flat settings."""
     return kind(**{name: saved[name] for name in signature(kind).parameters})
-
-
-def first_copies(keys: Sequence[object]) -> tuple[np.ndarray, np.ndarray]:
-    """The row where each distinct key first occurs, and each row's index among those."""
-    index: dict[object, int] = {}
-    inverse = np.array([index.setdefault(key, len(index)) for key in keys], int)
-    return np.unique(inverse, return_index=True)[1], inverse
-
-
-def some_rows(groups: np.ndarray) -> np.ndarray:
-    """Enough rows to describe the groups in words: of a large corpus, some of each group and some of all."""
-    if len(groups) <= WHOLE_UP_TO:
-        return np.arange(len(groups))
-    chosen = np.arange(len(groups)) % (len(groups) // SAMPLE) == 0
-    for group in range(groups.max() + 1):
-        members = np.flatnonzero(groups == group)
-        chosen[members[:: 1 + len(members) // GROUP_ROWS]] = True
-    return np.flatnonzero(chosen)

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from foto import limits
 from foto.errors import InputError
-from foto.table.arrow_cells import as_frame
+from foto.table.cell_types import storable
 from foto.table.header import distinct_names, plain_name
 from foto.table.locations import is_parquet
 from foto.table.parquet import ParquetFiles, scan_parquet
@@ -105,7 +104,7 @@ class Corpus:
         # Nullable types keep whole numbers whole in a column that only one of the tables has.
         parts = [self.table, later] if set(later) == set(self.table) else map(_nullable, (self.table, later))
         table = pd.concat(parts, ignore_index=numbered)
-        return Corpus(_storable(table), self.text_column, self.sources + other.sources, self.spelling)
+        return Corpus(storable(table), self.text_column, self.sources + other.sources, self.spelling)
 
 
 def read_corpus(path: str | Path, reading: Reading, usual: str | None = None) -> Corpus:
@@ -126,7 +125,7 @@ def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> 
         texts = (texts.to_arrow() if hasattr(texts, "to_arrow") else texts).to_pandas(integer_object_nulls=True)
     if isinstance(texts, pd.DataFrame):
         limits.check_shape(*texts.shape)
-        table = _storable(texts.set_axis(distinct_names(texts.columns), axis="columns"))
+        table = storable(texts.set_axis(distinct_names(texts.columns), axis="columns"))
         return _checked(_with_text_column(table, table, text, usual))
     if isinstance(texts, ParquetFiles):
         corpus = _with_text_column(texts, texts.head(TELLING_ROWS), text, usual)
@@ -170,29 +169,3 @@ def check_lengths(cells: pd.Series, first_row: int) -> None:
 
 def _nullable(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(table.select_dtypes(["integer", "bool"]).convert_dtypes().dtypes.to_dict())
-
-
-def _storable(table: pd.DataFrame) -> pd.DataFrame:
-    """A copy that Parquet gives back unchanged: a column of mixed or nested values, or of ranges, becomes text."""
-    table = table.copy()
-    for name, kind in table.dtypes.items():
-        values = kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind
-        if isinstance(values, pd.PeriodDtype | pd.IntervalDtype | pd.SparseDtype) or values in ("object", "complex"):
-            table[name] = _typed(table[name].astype(object))
-        elif isinstance(kind, pd.ArrowDtype):
-            table[name] = as_frame(pa.table({"cells": pa.array(table[name])}))["cells"].array
-    if table.index.dtype == object and not isinstance(table.index, pd.MultiIndex):
-        table.index = pd.Index(_typed(table.index.to_series()), name=table.index.name)
-    return table
-
-
-def _typed(values: pd.Series) -> pd.Series:
-    kind = pd.api.types.infer_dtype(values, skipna=True)
-    if kind in ("integer", "floating", "mixed-integer-float", "boolean", "date", "decimal"):
-        try:
-            pa.array(values, from_pandas=True)
-            return values.convert_dtypes()
-        except (pa.ArrowException, OverflowError):
-            pass
-    # Half of a surrogate pair, as a cut emoji leaves it, is not valid Unicode.
-    return values.map(lambda cell: str(cell).encode(errors="replace").decode(), na_action="ignore").astype("str")

@@ -17,7 +17,7 @@ import pyarrow as pa
 from foto import limits
 from foto.errors import InputError
 from foto.files import fingerprint
-from foto.table.arrow_cells import as_frame, register_pandas_types
+from foto.table.cell_types import as_frame, register_pandas_types
 from foto.table.header import distinct_names
 from foto.table.locations import listed, naming
 from foto.table.reading import Reading

@@ -64,19 +64,6 @@ def write_block(block: pd.DataFrame, folder: Path) -> Path:
     return write_by_content(folder, ".parquet", write)
 
 
-def with_fixed_types(table: pd.DataFrame) -> pd.DataFrame:
-    """Types that do not depend on the cells, so that any block of the table has the same."""
-    table = table.copy(deep=False)
-    for name, kind in table.dtypes.items():
-        if isinstance(kind, pd.CategoricalDtype) or pd.api.types.is_object_dtype(kind):
-            cells = pa.array(table[name].astype(object), from_pandas=True)
-            is_text = pa.types.is_string(cells.type) or pa.types.is_null(cells.type)
-            table[name] = table[name].astype("str") if is_text else pd.array(cells, pd.ArrowDtype(cells.type))
-    if isinstance(table.index, pd.RangeIndex) and not table.index.equals(pd.RangeIndex(len(table))):
-        table.index = pd.Index(table.index.to_numpy(), name=table.index.name)
-    return table
-
-
 def read_texts(path: Path, column: str, rows: np.ndarray | None = None) -> list[str]:
     cells = _read(path, [column])[column]
     return as_texts(cells if rows is None else cells.iloc[rows]).tolist()

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from foto.progress import Progress
+from foto.table.cell_types import with_fixed_types
 from foto.table.corpus import Corpus, check_lengths
 from foto.table.parquet import ParquetFiles
-from foto.table.shards import ShardedTable, with_fixed_types, write_block
+from foto.table.shards import ShardedTable, write_block
 from foto.workers.local import Workers
 
 SHARD_ROWS = 20_000

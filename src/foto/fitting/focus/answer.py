@@ -13,9 +13,10 @@ from foto.analysis.topics import Layer
 from foto.aspects.definition import Aspect
 from foto.aspects.evidence import Verdicts, verdicts
 from foto.aspects.keywords import missing_keywords
-from foto.fitting.focus.ground import BaseMap, Ground, is_placed, to_state
+from foto.fitting.focus.ground import BaseMap, Ground
 from foto.fitting.focus.learned import Learned, substance
 from foto.fitting.focus.scoring import by_name, by_row, learn, owners_of, standing_of
+from foto.fitting.focus.state import is_placed, to_state
 from foto.fitting.focus.topics import carried_edits, describe_topics, edited_texts
 from foto.fitting.settings import Settings, restore
 from foto.model.focus.focusing import focused_map

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from foto.aspects.definition import Aspect
 from foto.aspects.evidence import Verdicts, decided
-from foto.fitting.focus.ground import fitted_features, words_from_state, words_to_state
 from foto.fitting.focus.meaning import Distinct
+from foto.fitting.focus.state import fitted_features, words_from_state, words_to_state
 from foto.model.focus.placement import place_among
 from foto.vectors.lookup import Lookup
 from foto.vectors.neighbours import Features, neighbour_weights, weighted_words

@@ -9,7 +9,7 @@ from foto.aspects.definition import CUTOFF, Aspect
 from foto.aspects.evidence import Verdicts
 from foto.aspects.relevance import Scorer
 from foto.fitting.focus.batch import Batch, Fitted
-from foto.fitting.focus.ground import words_from_state, words_to_state
+from foto.fitting.focus.state import words_from_state, words_to_state
 from foto.vectors.neighbours import Features, as_graph
 
 

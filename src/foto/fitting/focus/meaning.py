@@ -1,7 +1,7 @@
 """The distinct texts of a corpus with their sentence vectors, from an encoder or from the caller."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from foto.errors import InputError
-from foto.fitting.settings import first_copies
+from foto.fitting.rows import first_copies
 from foto.geometry import unit
 from foto.progress import Progress
 from foto.table.corpus import Corpus
 from foto.vectors.lookup import rounded
 from foto.vectors.sentences.encoder import PRECISION, Encoder
-from foto.vectors.sentences.static import StaticEncoder
 from foto.words.split import readable
 
 KEY_BYTES = 16
@@ -119,16 +118,6 @@ def checked_vectors(vectors: Any, rows: int) -> np.ndarray:
     if array.ndim != 2 or len(array) != rows or array.shape[1] < 2:
         raise InputError(f"{rows:,} texts need as many vectors, one a row; their shape is {array.shape}.")
     return array
-
-
-def saved_encoder(settings: Mapping[str, Any]) -> Encoder | None:
-    """The encoder that an analysis was made with."""
-    if settings["encoder"] is None:
-        return None
-    encoder = (StaticEncoder if settings["fast"] else Encoder)(settings["encoder"])
-    if encoder.identity != settings["encoder_identity"]:
-        raise InputError(f"The encoder '{encoder.name}' has changed since this analysis was made. Fit it again.")
-    return encoder
 
 
 def encoded_phrases(encoder: Encoder | None, phrases: Sequence[str]) -> dict[str, np.ndarray]:

@@ -10,13 +10,14 @@ from foto.analysis.result import Memo, Result
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
 from foto.fitting.focus.answer import answer
-from foto.fitting.focus.ground import build_ground, lay_out, new_beside_known, without_wording
+from foto.fitting.focus.ground import build_ground, lay_out
 from foto.fitting.focus.large import pipeline as large
 from foto.fitting.focus.meaning import checked_vectors, distinct_texts, encoded_phrases
 from foto.fitting.focus.placing import Placer
 from foto.fitting.focus.reopened import base_of, encoder_of, fitted_of, ground_of, own_texts
 from foto.fitting.focus.scoring import learn, search_scores
 from foto.fitting.focus.setup import chosen_encoder, settings_to_save
+from foto.fitting.focus.state import new_beside_known, without_wording
 from foto.fitting.focus.topics import with_typical_rows
 from foto.fitting.settings import Settings, restore
 from foto.progress import Progress, silent

@@ -13,6 +13,7 @@ from foto.aspects.evidence import Verdicts
 from foto.fitting.focus.batch import Batch, Fitted
 from foto.fitting.focus.learned import Learned
 from foto.fitting.focus.scoring import Witness, by_name, by_row, owners_of, standing_of
+from foto.fitting.focus.state import extra_texts
 from foto.model.focus.placement import place_among
 from foto.model.mixture import nearest_topic
 from foto.vectors.lookup import rounded
@@ -56,8 +57,7 @@ class Placer:
             aspects,
             [Learned.from_state(s, state) for s in range(len(aspects))],
             state["positions"],
-            state.get("extra.keys", state["keys"][:0]),
-            state.get("extra.vectors", state["vectors"][:0]),
+            *extra_texts(state),
             topics.positions,
             np.array([numbers.get(topic.aspect, -1) for topic in topics.topics]),
         )

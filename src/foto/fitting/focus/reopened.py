@@ -7,9 +7,11 @@ import numpy as np
 from foto.analysis.result import Result
 from foto.errors import InputError
 from foto.fitting.focus.batch import Fitted
-from foto.fitting.focus.ground import BaseMap, Ground, build_ground, divided, is_placed, saved_base, saved_ground
+from foto.fitting.focus.ground import BaseMap, Ground, build_ground, divided
 from foto.fitting.focus.large.sample import draw_sample
-from foto.fitting.focus.meaning import Distinct, saved_encoder
+from foto.fitting.focus.meaning import Distinct
+from foto.fitting.focus.setup import saved_encoder
+from foto.fitting.focus.state import is_placed, saved_base, saved_ground
 from foto.fitting.settings import FEWEST_TEXTS, Settings, restore
 from foto.model.focus.communities import renumbered
 from foto.progress import Progress, silent

@@ -1,6 +1,6 @@
-"""What a fit decides before any long work: the encoder, and the settings to save."""
+"""Which encoder an analysis uses, and how its settings record that."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -38,3 +38,13 @@ def settings_to_save(settings: Settings, encoder: Encoder | None, own_vectors: b
         "encoder_identity": encoder and encoder.identity,
         "related_cosine": related_cosine(encoder) if encoder else 0.5,
     }
+
+
+def saved_encoder(settings: Mapping[str, Any]) -> Encoder | None:
+    """The encoder that an analysis was made with."""
+    if settings["encoder"] is None:
+        return None
+    encoder = (StaticEncoder if settings["fast"] else Encoder)(settings["encoder"])
+    if encoder.identity != settings["encoder_identity"]:
+        raise InputError(f"The encoder '{encoder.name}' has changed since this analysis was made. Fit it again.")
+    return encoder

@@ -13,7 +13,7 @@ from foto.aspects.definition import Aspect
 from foto.aspects.evidence import verdicts
 from foto.fitting.focus.answer import arranged
 from foto.fitting.focus.batch import Batch, Fitted
-from foto.fitting.focus.ground import BaseMap, Ground, subjects_of, to_state
+from foto.fitting.focus.ground import BaseMap, Ground, subjects_of
 from foto.fitting.focus.large.rare import Searcher
 from foto.fitting.focus.large.sample import Excerpt
 from foto.fitting.focus.large.stages import open_batch
@@ -21,6 +21,7 @@ from foto.fitting.focus.learned import Extra, Learned, substance
 from foto.fitting.focus.meaning import Distinct, encoded_phrases
 from foto.fitting.focus.placing import MOST_SEARCHED, Placer, score
 from foto.fitting.focus.scoring import learn
+from foto.fitting.focus.state import to_state
 from foto.progress import silent
 from foto.vectors.lookup import rounded
 from foto.vectors.search import exactly_nearest

@@ -7,10 +7,10 @@ import numpy as np
 
 from foto.analysis.shards import Shard
 from foto.fitting.focus.batch import Batch, Fitted
-from foto.fitting.focus.ground import new_beside_known
 from foto.fitting.focus.large.sample import Excerpt
 from foto.fitting.focus.large.stages import open_batch
 from foto.fitting.focus.placing import MOST_SEARCHED
+from foto.fitting.focus.state import extra_texts, new_beside_known
 from foto.fitting.new_themes import Strangers, find_strangers
 from foto.model.novelty import CLOSEST, GAP
 from foto.progress import Progress
@@ -59,7 +59,7 @@ def strangers(
     """For each row of the shards."""
     sampled, coded = find_strangers(*new_beside_known(state, sample.distinct())), fitted.lookup.coded
     members = (grouped := np.flatnonzero(sampled.groups >= 0))[:: 1 + len(grouped) // MOST_SEARCHED]
-    extra_keys, extra = (state.get(f"extra.{name}", state[name][:0]) for name in ("keys", "vectors"))
+    extra_keys, extra = extra_texts(state)
     judge = _Judge(
         fitted, sample.keys, sampled, coded(sample.vectors[members]), sampled.groups[members], extra_keys, coded(extra)
     )

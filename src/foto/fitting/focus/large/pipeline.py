@@ -9,7 +9,7 @@ from foto.analysis.result import ROW_ARRAYS, Memo, Result
 from foto.analysis.shards import Shard
 from foto.aspects.definition import Aspect
 from foto.fitting.focus.batch import Fitted
-from foto.fitting.focus.ground import build_ground, is_placed, lay_out, to_state, without_wording
+from foto.fitting.focus.ground import build_ground, lay_out
 from foto.fitting.focus.large.answer import SCORING, answer, end_to_end, lessons
 from foto.fitting.focus.large.novelty import strangers
 from foto.fitting.focus.large.rare import Searcher
@@ -21,6 +21,7 @@ from foto.fitting.focus.placing import Placer, score
 from foto.fitting.focus.reopened import base_of, encoder_of, fitted_of, ground_of, own_texts
 from foto.fitting.focus.scoring import search_scores
 from foto.fitting.focus.setup import chosen_encoder, settings_to_save
+from foto.fitting.focus.state import is_placed, to_state, without_wording
 from foto.fitting.focus.topics import with_typical_rows
 from foto.fitting.new_themes import in_words
 from foto.fitting.settings import Settings, restore

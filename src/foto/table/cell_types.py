@@ -1,4 +1,4 @@
-"""From Arrow's types to those that foto keeps a table in."""
+"""The types that foto keeps a table's cells in, from Arrow's or from a data frame's."""
 
 import json
 from typing import Any
@@ -11,6 +11,45 @@ import pyarrow as pa
 def as_frame(table: pa.Table) -> pd.DataFrame:
     """A column's type follows from the schema alone, so that all pieces of a table agree."""
     return pa.table(list(map(_plain, table.columns)), table.column_names).to_pandas(types_mapper=_pandas_type)
+
+
+def storable(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy that Parquet gives back unchanged: a column of mixed or nested values, or of ranges, becomes text."""
+    table = table.copy()
+    for name, kind in table.dtypes.items():
+        values = kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind
+        if isinstance(values, pd.PeriodDtype | pd.IntervalDtype | pd.SparseDtype) or values in ("object", "complex"):
+            table[name] = _typed(table[name].astype(object))
+        elif isinstance(kind, pd.ArrowDtype):
+            table[name] = as_frame(pa.table({"cells": pa.array(table[name])}))["cells"].array
+    if table.index.dtype == object and not isinstance(table.index, pd.MultiIndex):
+        table.index = pd.Index(_typed(table.index.to_series()), name=table.index.name)
+    return table
+
+
+def _typed(values: pd.Series) -> pd.Series:
+    kind = pd.api.types.infer_dtype(values, skipna=True)
+    if kind in ("integer", "floating", "mixed-integer-float", "boolean", "date", "decimal"):
+        try:
+            pa.array(values, from_pandas=True)
+            return values.convert_dtypes()
+        except (pa.ArrowException, OverflowError):
+            pass
+    # Half of a surrogate pair, as a cut emoji leaves it, is not valid Unicode.
+    return values.map(lambda cell: str(cell).encode(errors="replace").decode(), na_action="ignore").astype("str")
+
+
+def with_fixed_types(table: pd.DataFrame) -> pd.DataFrame:
+    """Types that do not depend on the cells, so that any block of the table has the same."""
+    table = table.copy(deep=False)
+    for name, kind in table.dtypes.items():
+        if isinstance(kind, pd.CategoricalDtype) or pd.api.types.is_object_dtype(kind):
+            cells = pa.array(table[name].astype(object), from_pandas=True)
+            is_text = pa.types.is_string(cells.type) or pa.types.is_null(cells.type)
+            table[name] = table[name].astype("str") if is_text else pd.array(cells, pd.ArrowDtype(cells.type))
+    if isinstance(table.index, pd.RangeIndex) and not table.index.equals(pd.RangeIndex(len(table))):
+        table.index = pd.Index(table.index.to_numpy(), name=table.index.name)
+    return table
 
 
 def register_pandas_types() -> None:
