@@ -55,7 +55,7 @@ def planted(data: Path) -> None:
             "other matches": matches[~own].sum(),
             "in topics of their own": homes[theirs].sum(),
             "others in those": documents["topic"][~own].isin(theirs).sum(),
-            "their largest topic": topics["name"][homes.index[0]],
+            "the largest of those": topics["name"][theirs[0]] if len(theirs) else "",
         }
     print(markdown(pd.DataFrame(rows).T.rename_axis("keywords"), "100 planted texts for each"))
 

@@ -1,6 +1,6 @@
 """Answers one question of a prepared corpus: scores, topics and the focused map."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -65,8 +65,12 @@ def arranged(
     saved: Mapping[str, Any],
     earlier: Result | None,
     progress: Progress,
+    rare: Collection[str] = (),
 ) -> Result:
-    """Topics and map for texts whose scores are known. Its state has only their positions."""
+    """Topics and map for texts whose scores are known. Its state has only their positions.
+
+    The kinds of the `rare` aspects hold no other text.
+    """
     settings, distinct = restore(Settings, saved), ground.distinct
     notices = [] if earlier else list(ground.corpus.notices)
     accepted = np.array([own.accepted for own in decided], bool).reshape(relevance.shape)
@@ -81,12 +85,15 @@ def arranged(
         asked_before = {found.name for found in earlier.aspects}
         newly = np.array([*(aspects[s].name not in asked_before for s in order), False])[owners]
         wanted, wholes = with_pinned(wanted, *edited_texts(distinct, earlier), owners, newly, base.subjects)
-    placed = focused_map(base.positions, base.unit, ground.neighbours, ground.pairs, wanted.topics, standing, progress)
+    kind_of = [aspects[order[s]].name if s >= 0 else None for s in wanted.aspects]
+    firm = np.array([name in rare for name in kind_of])
+    placed = focused_map(
+        base.positions, base.unit, ground.neighbours, ground.pairs, wanted.topics, firm, standing, progress
+    )
 
     labels = nearest_topic(placed.texts, placed.topics)
     vocabulary = ground.vocabulary.with_keywords((word for a in aspects for word in a.keywords), ground.tokens)
     groups = ground.groups if len(vocabulary) == len(ground.vocabulary) else ground.groups_in(vocabulary)
-    kind_of = [aspects[order[s]].name if s >= 0 else None for s in wanted.aspects]
     topics = describe_topics(ground, base, groups, labels, kind_of, earlier)
     by_id = np.argsort([topic.id for topic in topics]).tolist()
     distributions = np.array([groups.distribution(labels == z) for z in by_id], np.float32)

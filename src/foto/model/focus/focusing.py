@@ -13,7 +13,7 @@ from foto.model.focus.placement import densest
 from foto.model.mixture import nearest_topic
 from foto.progress import Progress
 
-FOCUS_STEPS, RIVALS = 50, 12
+FOCUS_STEPS, RIVALS, FIRM_STEPS = 50, 12, 8
 TOPIC_SAMPLE, TOPIC_STEPS, TOPIC_RATE, TOPIC_TIE = 5000, 20, 0.2, 0.03
 CONCERNED = 0.1
 """The standing from which a question may move a text."""
@@ -33,10 +33,12 @@ def focused_map(
     neighbours: np.ndarray,
     pairs: sparse.coo_array,
     topics: np.ndarray,
+    firm: np.ndarray,
     standing: np.ndarray,
     progress: Progress,
 ) -> Focused:
-    """`standing` is aspects by texts, with matches at ½ or more. `topics` is the topic that each text should get."""
+    """`standing` is aspects by texts, with matches at ½ or more. `topics` is the topic that each text should get,
+    and `firm` marks those that must hold no other text."""
     matched = (standing >= 0.5).any(axis=1)
     active = standing[matched].astype(np.float32)
     centre_weights = np.where(active >= 0.5, active - 0.49, 0) ** 2
@@ -71,10 +73,25 @@ def focused_map(
         links = links_of(pairs, place, len(own))
         texts = descend(start[order], links, schedule, focus, "Focusing the map", progress)[place]
     texts = (texts / unit).astype(np.float32)
+    centres = _topic_positions(texts, topics)
+    texts = _kept_apart(texts, centres, topics, firm) if firm.any() else texts
 
     aspects = np.full((len(standing), base.shape[1]), np.nan, np.float32)
     aspects[matched] = centre_weights @ texts
-    return Focused(texts, _topic_positions(texts, topics), aspects)
+    return Focused(texts, centres, aspects)
+
+
+def _kept_apart(start: np.ndarray, centres: np.ndarray, topics: np.ndarray, firm: np.ndarray) -> np.ndarray:
+    """Gives the `firm` topics their own texts and no others, by moving a stray just far enough towards its topic.
+
+    A few dozen texts that are not each other's neighbours cannot clear a place among tens of thousands.
+    """
+    texts = start.copy()
+    for share in np.linspace(0, 1, FIRM_STEPS + 1)[1:]:
+        now = nearest_topic(texts, centres)
+        strays = (now != topics) & (firm[now] | firm[topics])
+        texts[strays] = start[strays] + share * (centres[topics[strays]] - start[strays])
+    return texts
 
 
 def _may_move(

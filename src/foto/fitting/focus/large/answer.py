@@ -108,7 +108,8 @@ def answer(
     decided = [verdicts(aspect, ground.texts, ground.tokens) for aspect in aspects]
     of_sample = [own.scorer.of_fitted(given.first(n)) for own, given in zip(learned, decided, strict=True)]
     relevance = np.hstack([np.array(of_sample).reshape(len(aspects), n), relevance])
-    result = arranged(ground, focused_base, aspects, relevance, decided, saved, earlier, progress)
+    rare = {aspect.name for aspect, lesson in zip(aspects, taught, strict=True) if lesson.extra}
+    result = arranged(ground, focused_base, aspects, relevance, decided, saved, earlier, progress, rare)
     result = replace(result, state=state | dict(result.state))
 
     shared = Placer.of(result, fitted), Witnesses.of(result, ground.distinct)
