@@ -22,7 +22,7 @@ PLANTED = {
     ("stackoverflow", "magento"): ["magento"],
     ("nhs_survey", "Time spent waiting for first appt/referral/service"): ["waiting list", "referral"],
 }
-"""Themes that played no part in tuning the large path, with their keywords."""
+"""Themes with their model-chosen keywords."""
 
 
 def exact(data: Path) -> None:
