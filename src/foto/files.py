@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -14,14 +15,20 @@ from foto.errors import InputError
 
 VECTORS = "vectors.sqlite"
 """What the cache folder holds."""
+SCRATCH_NAME = re.compile(r"\.foto-[0-9a-f]{12}\.\w+")
 Content = TypeVar("Content")
+
+
+def scratch_in(folder: Path, ending: str) -> Path:
+    """A free name by which a file that a killed run left behind is known as foto's."""
+    return folder / f".foto-{secrets.token_hex(6)}{ending}"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a scratch path, which takes the place of `path` once the block has succeeded."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".foto-{secrets.token_hex(6)}{path.suffix}")
+    scratch = scratch_in(path.parent, path.suffix)
     try:
         yield scratch
         flush(scratch)
@@ -32,7 +39,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_by_content(folder: Path, ending: str, write: Callable[[Path], None]) -> Path:
     """Names a file by what it holds, so that a second run, or a second worker, makes the very same one."""
-    scratch = folder / f".foto-{secrets.token_hex(6)}{ending}"
+    scratch = scratch_in(folder, ending)
     try:
         write(scratch)
         if not (path := folder / f"{fingerprint(scratch)[:32]}{ending}").exists():

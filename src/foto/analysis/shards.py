@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from foto.files import SCRATCH_NAME
+
 FILES = "table", "keys", "vectors", "links"
 FILE_NAME = re.compile(r"[0-9a-f]{32}\.(parquet|npy|safetensors)")
 """A hash of what the file holds or was made from. So a file that exists is finished, and never changes."""
-_UNFINISHED = re.compile(r"\.foto-[0-9a-f]{12}\.\w+")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,6 @@ def remove_shards(folder: Path, is_unused: Callable[[str], bool] = bool) -> None
     """Only files with foto's own names, and the folder if that leaves it empty."""
     with suppress(OSError):
         for file in [] if folder.is_symlink() else list(folder.iterdir()):
-            if (FILE_NAME.fullmatch(file.name) or _UNFINISHED.fullmatch(file.name)) and is_unused(file.name):
+            if (FILE_NAME.fullmatch(file.name) or SCRATCH_NAME.fullmatch(file.name)) and is_unused(file.name):
                 file.unlink(missing_ok=True)
         folder.rmdir()

@@ -20,6 +20,7 @@ from foto.model.paper.recipe import Recipe
 from foto.progress import Progress, silent
 from foto.table.corpus import as_corpus
 from foto.workers.cluster import workers_for
+from foto.workers.local import Workers
 
 
 class MapEstimator(TransformerMixin, BaseEstimator):
@@ -69,7 +70,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         result = self.analysis_._result
         corpus = as_corpus(X, self.text, result.corpus.text_column)
         with devices.using(self.device):
-            return Analysis(asking.placed_only(result, corpus, False, vectors, silent))
+            return Analysis(asking.placed_only(result, corpus, False, vectors, silent, Workers()))
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         return self.fit(X, y, **options).embedding_.copy()

@@ -18,9 +18,7 @@ def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progre
     return with_audits(pipeline(result.model).focus(result, aspects, ranking, progress), result)
 
 
-def place(
-    result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress, workers: Workers | None = None
-) -> Result:
+def place(result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress, workers: Workers) -> Result:
     """An audit was of the old texts, and so stays behind."""
     from foto.fitting.new_themes import find_novelty
 
@@ -32,9 +30,9 @@ def place(
 
 
 def placed_only(
-    result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress, workers: Workers | None = None
+    result: Result, new: Corpus, append: bool, vectors: Any, progress: Progress, workers: Workers
 ) -> Result:
     """Positions and scores. What is new among the texts is found only where that is part of the same work."""
     if not len(new):
         raise InputError("There is no text to place.")
-    return pipeline(result.model).place(result, new, append, vectors, progress, workers or Workers())
+    return pipeline(result.model).place(result, new, append, vectors, progress, workers)

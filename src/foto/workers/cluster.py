@@ -7,7 +7,6 @@ through the scheduler, so a worker that dies takes nothing with it but its runni
 import hashlib
 import logging
 import pickle
-import secrets
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
@@ -19,6 +18,7 @@ from typing import Any
 
 from foto import __version__, devices
 from foto.errors import InputError
+from foto.files import scratch_in
 from foto.progress import Progress, silent
 from foto.workers.local import Submit, Workers
 
@@ -104,7 +104,7 @@ class Cluster(Workers):
 
     @contextmanager
     def _parcel(self, shared: Any) -> Iterator[tuple[Path, bytes]]:
-        content, path = pickle.dumps(shared, protocol=5), self.folder / f".foto-{secrets.token_hex(6)}.shared"
+        content, path = pickle.dumps(shared, protocol=5), scratch_in(self.folder, ".shared")
         try:
             path.write_bytes(content)
             yield path, hashlib.sha256(content).digest()
@@ -159,7 +159,7 @@ def _opened(path: Path, digest: bytes) -> Any:
 
 def _try_folder(folder: Path, nothing: None) -> None:
     try:
-        (trial := folder / f".foto-{secrets.token_hex(6)}.shared").touch()
+        (trial := scratch_in(folder, ".shared")).touch()
         trial.unlink()
     except OSError:
         raise _not_shared(folder) from None

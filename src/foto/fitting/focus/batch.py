@@ -46,6 +46,11 @@ class Batch:
     def verdicts(self, aspect: Aspect) -> Verdicts:
         return decided(aspect, self.index, self.index.among(aspect.like), self.index.among(aspect.unlike))
 
+    def known(self, fitted: "Fitted", extra_keys: np.ndarray) -> np.ndarray:
+        """Each text's index among the fitted texts and, numbered after them, some more; or -1."""
+        extra = self.distinct.found_in(extra_keys)
+        return np.where(extra >= 0, len(fitted) + extra, self.fitted)
+
     def to_state(self) -> dict[str, np.ndarray]:
         index = {"hashes": self.index.hashes, "lengths": self.index.lengths, "gists": self.index.gists}
         return {**index, **words_to_state(self.words), **{name: getattr(self, name) for name in _LINKS}}

@@ -31,8 +31,7 @@ class Learned:
     def relevance(self, batch: Batch, verdicts: Verdicts, fitted: Fitted) -> np.ndarray:
         known, neighbours = batch.fitted, batch.neighbours.astype(np.int32)
         if extra := self.extra:
-            among = batch.distinct.found_in(extra.keys)
-            known = np.where(among >= 0, len(fitted) + among, known)
+            known = batch.known(fitted, extra.keys)
             near = np.flatnonzero((self.scorer.own_scores(batch.features) >= extra.reach) & (known < 0))
             neighbours[near] = fitted.lookup.with_extra(batch.features[near], neighbours[near], extra.features)
         return self.scorer.of_new(batch.features, verdicts, as_graph(neighbours, len(self.scorer.fitted_scores)), known)

@@ -71,8 +71,7 @@ class Placer:
 
     def known(self, batch: Batch) -> np.ndarray:
         """Each text's index in `positions`, or -1."""
-        extra = batch.distinct.found_in(self.extra_keys)
-        return np.where(extra >= 0, len(self.fitted) + extra, batch.fitted)
+        return batch.known(self.fitted, self.extra_keys)
 
     def _kind_at(self, positions: np.ndarray) -> np.ndarray:
         return self.kind_of[nearest_topic(positions, self.topic_positions)]

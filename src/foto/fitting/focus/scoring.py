@@ -1,6 +1,6 @@
 """Scores texts for aspects, says why each match matches, and among whose kinds it belongs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,14 +17,10 @@ Witness = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
 """From an aspect's number, its matches and its accepted texts to the row that each match is closest to, or -1."""
 
 
-def phrase_vectors(aspect: Aspect, texts: Sequence[str], encoder: Encoder | None) -> Mapping[str, np.ndarray]:
-    return encoded_phrases(encoder, [*aspect.keywords, *outside([*aspect.like, *aspect.unlike], texts)])
-
-
 def learn(
     ground: Ground, aspect: Aspect, encoder: Encoder | None, related: float, stands_for: np.ndarray | None = None
 ) -> tuple[Scorer, Verdicts]:
-    encoded = phrase_vectors(aspect, ground.texts, encoder)
+    encoded = encoded_phrases(encoder, [*aspect.keywords, *outside([*aspect.like, *aspect.unlike], ground.texts)])
     evidence = gather(aspect, ground.texts, ground.tokens, ground.features.meaning, encoded, related)
     return Learner(ground.features, ground.graph, related, stands_for).learn(evidence), evidence.verdicts
 

@@ -41,7 +41,7 @@ class _Judge:
         if len(self.members):
             nearest, own = self.closeness(codes, self.members)
             groups = np.where(own >= likeness + GAP, self.member_groups[nearest], -1)
-        new = (batch.fitted < 0) & (batch.distinct.found_in(self.extra_keys) < 0)
+        new = batch.known(self.fitted, self.extra_keys) < 0
         strange, sampled = new & ((groups >= 0) | (likeness < self.sampled.lonely)), batch.distinct.found_in(self.keys)
         strange[sampled >= 0] = self.sampled.strange[sampled[sampled >= 0]]
         groups[sampled >= 0] = self.sampled.groups[sampled[sampled >= 0]]

@@ -37,13 +37,10 @@ class Excerpt:
     ) -> "Excerpt":
         """`chosen` marks distinct texts."""
         of_row = distinct.spread(np.where(chosen, np.cumsum(chosen) - 1, -1), -1)
-        rows, texts = (
-            np.flatnonzero(of_row >= 0),
-            texts_in(shard, distinct.rows[chosen] if chosen.any() else chosen[:0]),
-        )
+        rows, texts = np.flatnonzero(of_row >= 0), texts_in(shard, distinct.rows[chosen])
         links = np.empty((len(texts), 0), np.int32) if neighbours is None else neighbours[chosen]
         own = distinct.keys[chosen], distinct.vectors[chosen], links
-        return cls([text.strip() for text in texts], *own, shard.start + rows, of_row[rows])
+        return cls(texts, *own, shard.start + rows, of_row[rows])
 
     @classmethod
     def joined(cls, parts: Sequence["Excerpt"]) -> "Excerpt":

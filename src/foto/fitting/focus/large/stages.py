@@ -65,8 +65,8 @@ def open_batch(shard: Shard, fitted: Fitted) -> Batch:
 
 
 def texts_in(shard: Shard, rows: np.ndarray) -> list[str]:
-    """Rows are counted within the shard."""
-    return read_texts(shard.table, shard.column, rows) if len(rows) else []
+    """As they were encoded. Rows are counted within the shard."""
+    return [text.strip() for text in read_texts(shard.table, shard.column, rows)] if len(rows) else []
 
 
 def _parts(corpus: Corpus) -> Iterator[tuple[Path, int, int]]:
@@ -112,7 +112,7 @@ def _write_distinct(shard: Shard, distinct: Distinct) -> None:
 def _link(shard: Shard, fitted: Fitted) -> None:
     assert shard.links
     distinct = open_distinct(shard)
-    texts = [text.strip() for text in texts_in(shard, distinct.rows)]
+    texts = texts_in(shard, distinct.rows)
     _write(shard.links, fitted.link(texts, distinct).to_state())
 
 
