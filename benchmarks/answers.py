@@ -10,7 +10,7 @@ from scipy.stats import beta
 from sklearn.metrics import f1_score
 
 import foto
-from foto.model import survey
+from foto.findings import survey
 
 SAMPLE, REPEATS, RARE = 150, 40, 0.03
 SHUFFLES = 200

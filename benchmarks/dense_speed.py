@@ -20,8 +20,8 @@ from paper_corpora import PaperCorpus, load
 from papers import pseudo_document
 from scipy import sparse
 
-from foto.model.paper.batches import HIDDEN, TrainingData
-from foto.model.paper.start import random_start
+from foto.papers.batches import HIDDEN, TrainingData
+from foto.papers.start import random_start
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 import dense_reference

@@ -23,26 +23,26 @@ from markdown_table import markdown
 from sklearn.metrics import average_precision_score, normalized_mutual_info_score
 
 import foto
+from foto.findings.measures import knn_accuracy
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER
-from foto.views.evaluation.measures import knn_accuracy
 from foto.words.split import readable
 
 PER_MAP = 4
 
 # What to switch off. The first three change the map without aspects, and so need a new fit.
 ABLATIONS = {
-    "shared words in the neighbours": {"foto.vectors.neighbours.LEXICAL_WEIGHT": 0},
-    "room between neighbours": {"foto.model.focus.objective.ROOM": 1e-6},
-    "Eq. 2's mixture term": {"foto.model.focus.objective.MIXTURE": 0, "foto.model.focus.objective.KINDS": 0},
-    "smoothing over the graph": {"foto.aspects.relevance.SMOOTHING_ROUNDS": 0},
-    "feedback": {"foto.aspects.relevance.FEEDBACK_ROUNDS": 0},
-    "the keyword's bonus": {"foto.aspects.relevance.HIT_BONUS": 0},
-    "words in the score": {"foto.aspects.relevance.LEXICAL_WEIGHT": 0},
-    "tightness (every aspect taken as tight)": {"foto.aspects.cutoff.LOOSE": -2, "foto.aspects.cutoff.TIGHT": -1},
-    "Eq. 3's order": {"foto.model.focus.objective.ORDER": 0},
-    "the pull": {"foto.model.focus.objective.PULL": 0},
-    "the anchor": {"foto.model.focus.objective.ANCHOR": 0},
+    "shared words in the neighbours": {"foto.vectors.tuning.LEXICAL_WEIGHT": 0},
+    "room between neighbours": {"foto.focusmap.layout.tuning.ROOM": 1e-6},
+    "Eq. 2's mixture term": {"foto.focusmap.layout.tuning.MIXTURE": 0, "foto.focusmap.layout.tuning.KIND_MIXTURE": 0},
+    "smoothing over the graph": {"foto.relevance.propagation.SMOOTHING_ROUNDS": 0},
+    "feedback": {"foto.relevance.propagation.FEEDBACK_ROUNDS": 0},
+    "the keyword's bonus": {"foto.relevance.propagation.HIT_BONUS": 0},
+    "words in the score": {"foto.relevance.propagation.LEXICAL_WEIGHT": 0},
+    "tightness (every aspect taken as tight)": {"foto.relevance.cutoff.LOOSE": -2, "foto.relevance.cutoff.TIGHT": -1},
+    "Eq. 3's order": {"foto.focusmap.layout.tuning.ORDER": 0},
+    "the pull": {"foto.focusmap.layout.tuning.PULL": 0},
+    "the anchor": {"foto.focusmap.layout.tuning.ANCHOR": 0},
 }
 
 

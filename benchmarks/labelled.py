@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, f1_score, normalized_mutual_info_score
 
 import foto
-from foto.views.evaluation.measures import knn_accuracy
+from foto.findings.measures import knn_accuracy
 
 ASPECTS = tomllib.loads(Path(__file__).with_name("aspects.toml").read_text("utf-8"))
 HEADLINE = ["banking77", "stackoverflow", "searchsnippets", "nhs_survey"]

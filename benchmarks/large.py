@@ -10,11 +10,11 @@ from labelled import ASPECTS, aspect_figures, corpus, knn, named, nmi, run_parts
 from markdown_table import markdown
 
 import foto
-from foto.vectors import search
 from foto.vectors.lookup import Lookup
-from foto.vectors.neighbours import CANDIDATES, NEIGHBOURS, Features
+from foto.vectors.neighbours import Features
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER
+from foto.vectors.tuning import CANDIDATES, NEIGHBOURS
 
 PLANTED = {
     ("banking77", "passcode_forgotten"): ["passcode"],
@@ -67,7 +67,7 @@ def recall(data: Path) -> None:
         lookup, found, rows[f"{size:,}"] = Lookup(Features(vectors[:size], None), "en"), {}, {}
         codes = lookup.coded(vectors[50_000:])
         for way, limit in (("exact", size), ("index", 0)):
-            with patch.object(search, "EXACT_UP_TO", limit):
+            with patch("foto.vectors.tuning.EXACT_UP_TO", limit):
                 lookup.nearest(codes[:1], 1)
                 start, found[way] = time.perf_counter(), lookup.nearest(codes, CANDIDATES)[0]
                 rows[f"{size:,}"][way] = time.perf_counter() - start

@@ -23,9 +23,9 @@ from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
 import foto
-from foto.aspects.extension import extend, keyword_ids
+from foto.findings import measures
+from foto.papers.extension import extend, keyword_ids
 from foto.vectors.word_vectors import TermVectors
-from foto.views.evaluation import measures
 
 MODELS = ["FoTo", "WTM", "PLSV", "NMF + t-SNE"]
 SWEPT_CORPORA, SWEPT_TOPICS, SWEPT_K = ["bbc", "searchsnippets"], [10, 25, 100], [10, 20, 30, 40, 50, 100]
@@ -44,7 +44,7 @@ def fit(corpus: PaperCorpus, model: str, keywords: list[str], topics: int, seed:
     """The texts' positions, the keywords' positions, and the topics' weights for the corpus's vocabulary."""
     if model in ("FoTo", "WTM", "PLSV"):
         options = {"n_topics": topics, "pretokenized": True, "word_vectors": corpus.vector_file, "random_state": seed}
-        with patch("foto.model.paper.train.WTM_STEPS", 1):  # the same number of steps for all three
+        with patch("foto.papers.train.WTM_STEPS", 1):  # the same number of steps for all three
             fitted = getattr(foto, model)(keywords, **options).fit(corpus.texts)
         weights = fitted.analysis_.word_distributions()[corpus.vocabulary.labels].to_numpy()
         return fitted.embedding_, fitted.analysis_.aspects()[["x", "y"]].to_numpy(), weights

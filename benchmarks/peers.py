@@ -17,7 +17,7 @@ from processes import Run, foto_command, timed
 from sklearn.metrics import average_precision_score
 
 import foto
-from foto.views.evaluation.measures import topic_npmi
+from foto.findings.measures import topic_npmi
 from foto.words.tokens import Tokenizer, Tokens
 
 HERE = Path(__file__).parent

@@ -13,14 +13,16 @@ from markdown_table import markdown
 from scipy import sparse
 
 from foto import devices
+from foto.focusmap.layout.base import base_positions
+from foto.focusmap.layout.tuning import BASE_STEPS
 from foto.geometry import unit
-from foto.model.focus import layout
 from foto.progress import silent
 from foto.vectors import search
-from foto.vectors.neighbours import CANDIDATES, NEIGHBOURS, as_graph
+from foto.vectors.neighbours import as_graph
 from foto.vectors.sentences.bert import load_bert
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER
+from foto.vectors.tuning import CANDIDATES, NEIGHBOURS
 from foto.words.split import readable
 
 LINK_BYTES = 2 * 8 + 4 + 4 * 4 + 4 * 2 * 8
@@ -62,9 +64,9 @@ def limits(data: Path) -> None:
             lambda: search.nearest(vectors, None, CANDIDATES),
         ),
         "layout, GB": (
-            LINK_BYTES * pairs.nnz * layout.BASE_STEPS,
+            LINK_BYTES * pairs.nnz * BASE_STEPS,
             traffic,
-            lambda: layout.base_map(vectors, graph, pairs, 2, layout.BASE_STEPS, rng, silent),
+            lambda: base_positions(vectors, graph, pairs, 2, False, rng, silent),
         ),
     }
     rows = {}
@@ -87,7 +89,7 @@ def index(data: Path) -> None:
         return search.nearest(vectors, None, CANDIDATES)[0], time.perf_counter() - start
 
     approximate, indexed = searched()
-    with patch.object(search, "EXACT_UP_TO", len(vectors)):
+    with patch("foto.vectors.tuning.EXACT_UP_TO", len(vectors)):
         true, exact = searched()
     recall = np.mean([np.isin(wanted[:NEIGHBOURS], got).mean() for wanted, got in zip(true, approximate, strict=True)])
     print(

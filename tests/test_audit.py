@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import foto
-from foto.model import survey
+from foto.findings import survey
 
 
 @pytest.fixture(scope="module")
@@ -98,10 +98,15 @@ def test_intervals_cover_the_truth_whatever_the_ranking_is_worth(above, slope):
 
 
 def test_one_mark_changes_only_its_surroundings(analysis):
-    documents, keywords = analysis.documents().sort_values("relevance_refund"), ["refund", "money back"]
-    for mark in ({"unlike": documents["text"].iloc[-1]}, {"like": documents["text"].iloc[0]}):
-        matches = analysis.focus([foto.Aspect(keywords, **mark)]).aspects()["matches"][0]
-        assert matches == pytest.approx(documents["match_refund"].sum(), rel=0.2)
+    documents, keywords = analysis.documents(), ["refund", "money back"]
+    for field, row in (
+        ("unlike", documents["relevance_refund"].idxmax()),
+        ("like", analysis.search("app crashes", 1).index[0]),
+    ):
+        marked = analysis.focus([foto.Aspect(keywords, **{field: documents["text"][row]})]).documents()
+        changed = marked["match_refund"] != documents["match_refund"]
+        assert changed[row]
+        assert changed[documents["topic"] != documents["topic"][row]].sum() <= 0.05 * documents["match_refund"].sum()
 
 
 def test_judgements_improve_the_aspect_and_are_never_used_to_score_it(analysis):

@@ -131,7 +131,7 @@ def test_the_client_reads_no_shard_and_each_worker_loads_the_encoder_once(
 
         return _on_worker.cache_info().misses
 
-    for name in ("foto.table.shards._read", "foto.fitting.focus.large.stages.read_saved"):
+    for name in ("foto.table.shards._read", "foto.focusmap.shards.read_saved"):
         monkeypatch.setattr(name, lambda *arguments: pytest.fail("The client read a shard."))
     model = foto.FocusMap(ASPECTS, encoder=encoder, sample_size=200)
     assert len(model.fit(foto.scan_parquet(files), client=cluster.client, workdir=tmp_path).labels_) == len(TABLE)

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from foto.model.paper import encoder
-from foto.model.paper.batches import Pairs, TrainingData, draw_batches
-from foto.model.paper.objective import objective, ranking_term
-from foto.model.paper.recipe import Recipe
-from foto.model.paper.start import random_start
+from foto.papers import encoder
+from foto.papers.batches import Pairs, TrainingData, draw_batches
+from foto.papers.objective import objective, ranking_term
+from foto.papers.recipe import Recipe
+from foto.papers.start import random_start
 
 TEXTS, ASPECTS, TERMS, TOPICS = 24, 2, 30, 4
 

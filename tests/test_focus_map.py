@@ -120,7 +120,7 @@ def test_a_struck_word_leaves_the_extension_and_its_texts_lose_relevance(fitted,
 
 
 def test_focus_keeps_the_rest_of_the_map_and_does_no_work_twice(fitted, documents, monkeypatch):
-    for work in ("foto.fitting.focus.ground.build_neighbours", "foto.fitting.focus.pipeline.distinct_texts"):
+    for work in ("foto.focusmap.sample.build_neighbours", "foto.focusmap.shards.encode_rows"):
         monkeypatch.delattr(work)
     after = fitted.analysis_.focus(["kettle"]).documents()
     others = np.isin(THEME, [1, 2, 4])
@@ -150,7 +150,7 @@ def test_placed_texts_can_be_focused_searched_and_joined_by_more(fitted, append)
 
 
 def test_new_texts_alone_do_not_carry_the_fitted_ones(fitted):
-    assert not [key for key in fitted.analysis_.place(["a refund"])._result.state if key.startswith("tokens.")]
+    assert fitted.analysis_.place(["a refund"])._result.fitted.sample is None
 
 
 def test_own_vectors_steer_the_map_and_are_not_written_to():

@@ -10,16 +10,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from corpora import assert_same_answers, large_table, map_width, themed_texts
+from matplotlib.text import Text
 from sklearn.metrics import adjusted_rand_score
 
 import foto
 from foto.geometry import unit
+from foto.progress import silent
 from foto.table import splitting
-from foto.vectors import search
+from foto.table.corpus import as_corpus
+from foto.vectors import tuning
 from foto.vectors.lookup import Lookup
 from foto.vectors.neighbours import Features
 from foto.views.viewer.changes import Request
 from foto.views.viewer.session import Session
+from foto.workers.local import Workers
 
 pytestmark = pytest.mark.xdist_group("large")
 ASPECTS = {"money": ["refund", "invoice"], "rare": ["volcano"]}
@@ -27,9 +31,9 @@ TABLE = large_table()
 PLANTED = (TABLE["theme"] == -1).to_numpy()
 KILLED_AT_THE_THIRD_SHARD = """
 import os, foto.cli, foto.table.splitting, foto.workers.local
-from foto.fitting.focus.large import stages
-foto.table.splitting.SHARD_ROWS, foto.workers.local.MOST_THREADS, encode = 500, 1, stages._encode
-stages._encode = lambda shard, encoder: encode(shard, encoder) if shard.start < 1000 else os.kill(os.getpid(), 9)
+from foto.focusmap import shards
+foto.table.splitting.SHARD_ROWS, foto.workers.local.MOST_THREADS, encode = 500, 1, shards._encode
+shards._encode = lambda shard, encoder: encode(shard, encoder) if shard.start < 1000 else os.kill(os.getpid(), 9)
 foto.cli.main()
 """
 
@@ -99,6 +103,24 @@ def test_how_the_rows_are_cut_changes_nothing(large, sampled, tmp_path):
     assert_same_answers(documents, large.analysis_.documents(), map_width(large))
     assert documents["id"].tolist() == TABLE["id"].tolist()
     assert documents["why_rare"].equals(large.analysis_.documents()["why_rare"])
+
+
+def test_a_table_gives_the_same_whole_and_in_shards(sampled, tmp_path):
+    table, model = TABLE[:1500], sampled(sample_size=None)
+    shards = splitting.in_shards(as_corpus(table), Workers(tmp_path), silent)
+    whole, sharded = (model.fit(corpus, workdir=tmp_path).analysis_ for corpus in (table, shards))
+    assert len(list(tmp_path.glob("*.npy"))) == 3
+    steps = (
+        lambda analysis: analysis,
+        lambda analysis: analysis.focus(["kettle", "xylophone"]),
+        lambda analysis: analysis.place(TABLE[1500:1800], append=True),
+        lambda analysis: analysis.place(TABLE[1500:1800], append=True).focus(["parcel"]),
+    )
+    for step in steps:
+        first, second = step(whole), step(sharded)
+        for name in ("documents", "topics", "aspects"):
+            pd.testing.assert_frame_equal(getattr(first, name)(), getattr(second, name)(), atol=1e-5)
+    pd.testing.assert_frame_equal(whole.search("garden"), sharded.search("garden"))
 
 
 def test_rows_placed_singly_together_or_in_the_fit_get_the_same(large, saved):
@@ -178,10 +200,11 @@ def test_the_commands_that_read_an_analysis_count_all_rows(saved, run, tmp_path)
     sheet = foto.load(saved).audit_sheet("rare", 100)
     checked = foto.load(saved).audit("rare", sheet.assign(relevant=PLANTED[sheet["row"]])).audits()["rare"]["count"]
     assert checked["low"] <= 40 <= checked["high"]
-    for arguments in ("plot map.png --color day", "plot map.html --columns theme", "report report.xlsx --by theme"):
-        command, name, *options = arguments.split()
-        assert run(command, saved, "--out", tmp_path / name, *options)[0] == 0
-        assert (tmp_path / name).stat().st_size > 5000
+    assert run("report", saved, "--out", tmp_path / "report.xlsx", "--by", "theme")[0] == 0
+    counts = next(iter(pd.read_excel(tmp_path / "report.xlsx", None).values())).set_index("aspect")["model_count"]
+    assert counts["money"] == pytest.approx((TABLE["theme"] == 0).sum(), abs=10)
+    assert "The page holds 3,000 texts" in run("plot", saved, "--out", tmp_path / "map.html", "--columns", "theme")[1]
+    assert any("3,000 texts" in text.get_text() for text in foto.load(saved).plot(color="day").findobj(Text))
 
 
 def test_the_server_asks_edits_and_saves(saved, tmp_path):
@@ -225,7 +248,7 @@ def test_a_large_batch_on_a_small_map_shows_its_new_theme_and_can_be_asked(sampl
 
 
 def test_a_killed_fit_resumes_from_its_finished_shards(large, encoder, run, tmp_path, monkeypatch):
-    from foto.fitting.focus.large import stages
+    from foto.focusmap import shards
 
     TABLE.to_parquet(tmp_path / "all.parquet")
     aspects = ["--aspect", "money=refund,invoice", "--aspect", "rare=volcano"]
@@ -235,8 +258,8 @@ def test_a_killed_fit_resumes_from_its_finished_shards(large, encoder, run, tmp_
     assert killed.returncode == -signal.SIGKILL
     assert not (tmp_path / "fit").exists()
 
-    encode, starts = stages._encode, []
-    monkeypatch.setattr(stages, "_encode", lambda shard, own: (starts.append(shard.start), encode(shard, own)))
+    encode, starts = shards._encode, []
+    monkeypatch.setattr(shards, "_encode", lambda shard, own: (starts.append(shard.start), encode(shard, own)))
     status, _, progress = run(*arguments)
     assert (status, sorted(starts)) == (0, [1000, 1500, 2000, 2500])
     assert re.search(r"Encoding the texts: 50%, \d+ s left", progress)
@@ -250,7 +273,7 @@ def test_the_index_finds_the_nearest_and_the_same_for_a_text_alone(monkeypatch):
     lookup = Lookup(Features(vectors[:6000].astype(np.float32), None), "en")
     codes = lookup.coded(vectors[6000:].astype(np.float32))
     true = lookup.nearest(codes, 10)[0]
-    monkeypatch.setattr(search, "EXACT_UP_TO", 1000)
+    monkeypatch.setattr(tuning, "EXACT_UP_TO", 1000)
     found = lookup.nearest(codes, 50)[0]
     assert np.mean([np.isin(wanted, got).mean() for wanted, got in zip(true, found, strict=True)]) > 0.95
     assert all((lookup.nearest(codes[[i]], 50)[0] == found[i]).all() for i in range(30))

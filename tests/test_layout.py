@@ -10,45 +10,45 @@ from sklearn.metrics import adjusted_rand_score
 
 import foto
 from foto import devices
+from foto.focusmap.layout import objective, tuning
+from foto.focusmap.layout.repulsion import repulsion_gradient
 from foto.geometry import unit
-from foto.model.focus import objective
-from foto.model.focus.repulsion import repulsion_gradient
-from foto.model.paper.ranking import log_order_probability
+from foto.papers.ranking import log_order_probability
 from foto.vectors import search
 
 
 def loss(points, links, focus):
     """Without the repulsion."""
-    own, sharp = points[:, : len(focus.tied)], objective.SHARPNESS * focus.unit
+    own, sharp = points[:, : len(focus.tied)], tuning.SHARPNESS * focus.unit
     squared = ((points[:, links.first] - points[:, links.second]) ** 2).sum(axis=0)
-    total = (links.weights * jnp.log1p(squared**2 / (squared + objective.ROOM))).sum()
+    total = (links.weights * jnp.log1p(squared**2 / (squared + tuning.ROOM))).sum()
 
     centres = jax.ops.segment_sum(stop_gradient(points.T), focus.topics, 3) / focus.topic_sizes[:, None]
     shares = jax.nn.log_softmax(-0.5 * ((points.T[:, None] - centres[None]) ** 2).sum(axis=2) / sharp**2)
-    sorting = np.where(focus.standing.max(axis=0) >= 0.5, objective.KINDS, objective.MIXTURE)
+    sorting = np.where(focus.relevance.max(axis=0) >= 0.5, tuning.KIND_MIXTURE, tuning.MIXTURE)
     total -= sharp**2 * (sorting * shares[np.arange(len(sorting)), focus.topics[: len(sorting)]]).sum()
-    total += objective.ANCHOR * (focus.tied * jnp.sqrt(1 + ((own - focus.base) ** 2).sum(axis=0))).sum()
-    for weights, standing, rivals, leads in zip(
-        focus.centre_weights, focus.standing, focus.rivals, focus.leads, strict=True
+    total += tuning.ANCHOR * (focus.tied * jnp.sqrt(1 + ((own - focus.base) ** 2).sum(axis=0))).sum()
+    for weights, relevance, pivots, leads in zip(
+        focus.centre_weights, focus.relevance, focus.pivots, focus.leads, strict=True
     ):
         squared = ((points - stop_gradient(own @ weights)[:, None]) ** 2).sum(axis=0)
         mine, theirs = (
-            2 * jnp.log1p(squared[None, : len(standing)]),
-            2 * jnp.log1p(stop_gradient(squared)[rivals, None]),
+            2 * jnp.log1p(squared[None, : len(relevance)]),
+            2 * jnp.log1p(stop_gradient(squared)[pivots, None]),
         )
         order = np.abs(leads) * log_order_probability(np.sign(leads) * mine, np.sign(leads) * theirs)
-        total -= objective.ORDER * order.mean(axis=0).sum()
-        total += objective.PULL * (np.maximum(2 * standing - 1, 0) * jnp.sqrt(1 + squared[: len(standing)])).sum()
+        total -= tuning.ORDER * order.mean(axis=0).sum()
+        total += tuning.PULL * (np.maximum(2 * relevance - 1, 0) * jnp.sqrt(1 + squared[: len(relevance)])).sum()
     return total
 
 
 def test_the_gradient_is_that_of_the_loss():
     rng, n, moving = np.random.default_rng(0), 40, 25
-    points, topics, standing = rng.normal(0, 2, (2, n)), np.arange(n) % 3, rng.random((2, n))
+    points, topics, relevance = rng.normal(0, 2, (2, n)), np.arange(n) % 3, rng.random((2, n))
     links = objective.Links(*rng.integers(n, size=(2, 150)), rng.random(150))
-    rivals = rng.integers(n, size=(2, 4))
-    leads = standing[:, None, :moving] - np.take_along_axis(standing, rivals, axis=1)[:, :, None]
-    asked = standing[:, :moving], rng.dirichlet(np.ones(moving), 2), rivals, leads, rng.random(moving)
+    pivots = rng.integers(n, size=(2, 4))
+    leads = relevance[:, None, :moving] - np.take_along_axis(relevance, pivots, axis=1)[:, :, None]
+    asked = relevance[:, :moving], rng.dirichlet(np.ones(moving), 2), pivots, leads, rng.random(moving)
     focus = objective.Focus(rng.normal(0, 2, (2, moving)), np.array(3.0), topics, np.bincount(topics), *asked)
     own = objective.gradient(points, [links], 1.0, focus) - repulsion_gradient(points, moving)
     np.testing.assert_allclose(own, jax.jit(jax.grad(lambda at: loss(at, links, focus)))(points)[:, :moving], atol=1e-3)
@@ -90,7 +90,7 @@ def test_each_way_of_searching_finds_the_nearest(way, least, monkeypatch):
     vectors = unit(rng.normal(size=(60, 32))[rng.integers(60, size=3001)] + rng.normal(size=(3001, 32))).astype(
         np.float32
     )
-    monkeypatch.setattr(search, "EXACT_UP_TO", 1000 if way == "index" else 10**6)
+    monkeypatch.setattr("foto.vectors.tuning.EXACT_UP_TO", 1000 if way == "index" else 10**6)
     with devices.using("jax" if way == "jax" else "cpu"):
         found, cosines = search.nearest(vectors, None, 50)
     true = np.argsort(-(vectors[:200] @ vectors.T), axis=1)[:, 1:11]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from foto.views.evaluation import measures
+from foto.findings import measures
 from foto.words.tokens import Tokenizer, Tokens
 
 

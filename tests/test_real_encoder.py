@@ -28,8 +28,11 @@ def test_rare_narrow_and_absent_aspects_do_not_swell(analysis):
 
 
 def test_a_rare_aspect_is_not_thrown_by_a_few_more_texts(analysis):
-    grown = analysis.place(["I want a refund", "parcel late"], append=True).focus({"fraud": ["fraud", "scam"]})
-    assert grown.aspects()["matches"][0] <= 30
+    fraud = {"fraud": ["fraud", "scam"]}
+    before = analysis.focus(fraud).documents()["match_fraud"]
+    after = analysis.place(["I want a refund", "parcel late"], append=True).focus(fraud).documents()["match_fraud"]
+    assert before.sum() >= 5
+    assert f1_score(before, after[:-2]) >= 0.9
 
 
 def test_themes_stay_when_the_question_changes(analysis):

@@ -81,7 +81,7 @@ def test_a_save_that_fails_leaves_things_as_they_were(analysis, saved, tmp_path,
         raise OSError("No space left on device")
 
     before = sorted(tmp_path.rglob("*"))
-    monkeypatch.setattr("foto.analysis.store.save", full_disk)
+    monkeypatch.setattr("foto.records.save", full_disk)
     for target in (saved, tmp_path / "new"):
         with pytest.raises(OSError, match="No space"):
             analysis.place(["refund"]).save(target)

@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ from foto.errors import InputError
 VECTORS = "vectors.sqlite"
 """What the cache folder holds."""
 SCRATCH_NAME = re.compile(r"\.foto-[0-9a-f]{12}\.\w+")
+SHARD_NAME = re.compile(r"[0-9a-f]{32}\.(parquet|npy|safetensors)")
 Content = TypeVar("Content")
 
 
@@ -48,6 +49,15 @@ def write_by_content(folder: Path, ending: str, write: Callable[[Path], None]) -
         return path
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def remove_shards(folder: Path, is_unused: Callable[[str], bool] = bool) -> None:
+    """Only files with foto's own names, and the folder if that leaves it empty."""
+    with suppress(OSError):
+        for file in [] if folder.is_symlink() else list(folder.iterdir()):
+            if (SHARD_NAME.fullmatch(file.name) or SCRATCH_NAME.fullmatch(file.name)) and is_unused(file.name):
+                file.unlink(missing_ok=True)
+        folder.rmdir()
 
 
 def read_saved(file: Path, reader: Callable[[Path], Content]) -> Content:

@@ -1,1 +1,1 @@
-"""Stage 6: the result of a fit, its tables and its saved form."""
+"""The result of a fit, its tables, and the user's edits."""

@@ -1,17 +1,18 @@
 """Everything that a fit found. Every table, figure and command reads this and nothing else."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from foto.analysis.shards import Shard
-from foto.analysis.topics import Layer, Topic, flattened, ids_by_layer, indices
+from foto.analysis.settings import Settings
 from foto.aspects.definition import Aspect, aspect_index
 from foto.errors import unknown
+from foto.records import Record
 from foto.table.corpus import Corpus
+from foto.topics.tree import Layer, Topic, flattened, ids_by_layer, indices
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
@@ -48,17 +49,21 @@ class Novelty:
     themes: Sequence[Topic]
 
 
-class Memo(dict[str, Any]):
-    """Starts empty in a copy or a pickle, since it may hold a running network."""
+class FittedModel(Record, frozen=True):
+    """What a model keeps in order to place new texts and to answer another question."""
 
-    def __reduce__(self) -> tuple:
-        return Memo, ()
+    def options(self) -> dict[str, Any]:
+        """The command's options, beyond the settings, that fit it again."""
+        raise NotImplementedError
+
+
+Model = TypeVar("Model", bound=FittedModel, covariant=True)
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Generic[Model]):
     model: str
-    settings: Mapping[str, Any]
+    settings: Settings
     corpus: Corpus
     tokenizer: Tokenizer
     vocabulary: Vocabulary
@@ -75,19 +80,14 @@ class Result:
     close_rows: np.ndarray
     """Texts by aspects: for a match without a keyword, the row of the match that it is closest to, or -1."""
     aspect_positions: np.ndarray
-    state: Mapping[str, np.ndarray]
-    """What the model needs to place new texts and to focus again."""
+    fitted: Model
     notices: Sequence[str] = ()
     novelty: Novelty | None = None
     """After `place`: the new texts that fit nothing on the map."""
-    shards: Sequence[Shard] = ()
-    """Of a large corpus, whose texts and vectors stay on disk."""
     scratch: Sequence[object] = ()
     """Temporary folders with shards in them, which last as long as a result holds them."""
     stamp: str | None = None
     """Which save of its folder it was opened from."""
-    memo: Memo = field(default_factory=Memo)
-    """What the model has worked out from `state` and may use again. It is not saved."""
 
     @property
     def axes(self) -> list[str]:

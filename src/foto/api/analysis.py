@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from foto import devices
-from foto.analysis import tables
-from foto.analysis.describe import distinct_rows
+from foto import devices, operations
+from foto.analysis import editing, tables
 from foto.analysis.result import MODEL_NAMES, Result
-from foto.analysis.store import load_result, packed, save_result, unpacked
-from foto.analysis.topics import proportions
 from foto.api.trends import Trends
 from foto.aspects.definition import Aspect, as_aspects
 from foto.errors import InputError, require_whole
-from foto.fitting import asking, audit, editing, pipeline
+from foto.findings import audit
+from foto.findings.grouping import group_rows
+from foto.findings.shares import count_shares
 from foto.progress import Progress, silent
+from foto.storage.store import load_result, packed, save_result, unpacked
 from foto.table.corpus import as_corpus
+from foto.topics.describe import distinct_rows
+from foto.topics.tree import proportions
 from foto.views.audit import read_sheet, sheet
 from foto.views.export import export
-from foto.views.trends.grouping import group_rows
-from foto.views.trends.shares import count_shares
 from foto.workers.cluster import workers_for
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Analysis:
         return Analysis(result, self._device)
 
     def __reduce__(self) -> tuple:
-        if self._result.shards:
+        if self._result.corpus.is_sharded:
             return _unpacked, (packed(self._result), self._device)
         return Analysis, (self._result, self._device)
 
@@ -85,7 +85,7 @@ class Analysis:
     def focus(self, aspects: Any, *, ranking: Any = None, progress: Progress = silent) -> "Analysis":
         """The same texts with other aspects. FocusMap keeps the rest of the map; FoTo, WTM and PLSV fit anew."""
         with devices.using(self._device):
-            return self._with(asking.focus(self._result, as_aspects(aspects), ranking, progress))
+            return self._with(operations.focus(self._result, as_aspects(aspects), ranking, progress))
 
     def place(
         self,
@@ -106,7 +106,7 @@ class Analysis:
         corpus = as_corpus(texts, text, self._result.corpus.text_column)
         with devices.using(self._device):
             return self._with(
-                asking.place(self._result, corpus, append, vectors, progress, workers_for(client, workdir))
+                operations.place(self._result, corpus, append, vectors, progress, workers_for(client, workdir))
             )
 
     def rename(self, topic: int, name: str) -> "Analysis":
@@ -141,7 +141,7 @@ class Analysis:
         sample, judgements = read_sheet(self._result, aspect, judged)
         checked = audit.judged(self._result, sample, judgements)
         with devices.using(self._device):
-            return self._with(asking.focus(checked, audit.taught(checked, aspect, judgements), None, progress))
+            return self._with(operations.focus(checked, audit.taught(checked, aspect, judgements), None, progress))
 
     def trends(
         self,
@@ -163,7 +163,7 @@ class Analysis:
             raise InputError("The query is empty.")
         result = self._result
         with devices.using(self._device):
-            scores, matches = pipeline(result.model).search(result, Aspect(query))
+            scores, matches = operations.pipeline(result.model).search(result, Aspect(query))
         ranked = np.argsort(-scores, kind="stable")
         rows = distinct_rows(ranked[scores[ranked] > 0], result.corpus.texts, n)
         return tables.found_texts(result, rows, scores, matches)
@@ -181,7 +181,7 @@ class Analysis:
         `labels` is a column's name or a label for each text; `reference` is an outside corpus for NPMI, in which
         words meet within a text, or within `window` tokens.
         """
-        from foto.views.evaluation.evaluate import evaluate
+        from foto.findings.evaluation import evaluate
 
         if labels is not None:
             labels = self._result.corpus.column(labels) if isinstance(labels, str) else pd.Series(labels)

@@ -9,14 +9,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from foto import devices
+from foto import devices, operations
 from foto.analysis.result import Result
+from foto.analysis.settings import Settings
 from foto.api.analysis import Analysis
 from foto.aspects.definition import as_aspects
-from foto.fitting import asking, paper
-from foto.fitting.focus import pipeline as focus_map
-from foto.fitting.settings import Settings
-from foto.model.paper.recipe import Recipe
+from foto.focusmap import pipeline as focus_map
+from foto.papers import pipeline as paper
+from foto.papers.recipe import Recipe
 from foto.progress import Progress, silent
 from foto.table.corpus import as_corpus
 from foto.workers.cluster import workers_for
@@ -70,7 +70,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         result = self.analysis_._result
         corpus = as_corpus(X, self.text, result.corpus.text_column)
         with devices.using(self.device):
-            return Analysis(asking.placed_only(result, corpus, False, vectors, silent, Workers()))
+            return Analysis(operations.place(result, corpus, False, vectors, silent, Workers(), novelty=False))
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         return self.fit(X, y, **options).embedding_.copy()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from foto.files import output_format
+from foto.findings.shares import Shares
 from foto.views.export import WRITERS, write_table
-from foto.views.trends.shares import Shares
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,7 +45,7 @@ class Trends:
 
     def _draw(self, path: Path | None) -> "Figure":
         from foto.views.figure.style import save_figure, styled
-        from foto.views.trends.chart import trend_figure
+        from foto.views.trend_chart import trend_figure
 
         with styled([self._shares.grouping.unit, *self._shares.grouping.labels, *self._shares.names]):
             figure = trend_figure(self._shares)

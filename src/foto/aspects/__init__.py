@@ -1,1 +1,1 @@
-"""Stage 4: what the user cares about, and how relevant each text is to it."""
+"""What the user asks: aspects, code books and keywords. Nothing is learned here."""

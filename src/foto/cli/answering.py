@@ -54,8 +54,8 @@ def audit(
     as_json: Annotated[bool, Option("--json", help="Print the estimates as one JSON object.")] = False,
 ) -> None:
     """Check a count: draw a sample to judge, then estimate the true count, precision and recall from it."""
-    from foto.analysis.store import load_result
-    from foto.fitting.audit import draw
+    from foto.findings.audit import draw
+    from foto.storage.store import load_result
     from foto.views.audit import write_sheet
 
     if (out is None) == (judged is None) or (learn and out):
@@ -71,14 +71,14 @@ def audit(
 
 
 def _estimate(result: "Result", folder: Path, aspect: str, sheet: Path, learn: Path | None, as_json: bool) -> None:
-    from foto.analysis.store import save_result
-    from foto.fitting import asking
-    from foto.fitting.audit import judged, taught
+    from foto import operations
+    from foto.findings.audit import judged, taught
+    from foto.storage.store import save_result
     from foto.views.audit import in_words, read_sheet
 
     sample, judgements = read_sheet(result, aspect, sheet)
     checked = judged(result, sample, judgements)
-    improved = learn and asking.focus(checked, taught(checked, aspect, judgements))
+    improved = learn and operations.focus(checked, taught(checked, aspect, judgements))
     estimates = checked.aspects[sample.aspect].audit or {}
     try:
         save_result(checked, folder, result.stamp)

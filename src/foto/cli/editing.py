@@ -51,8 +51,8 @@ def undo(folder: options.Folder, out: options.Elsewhere = None) -> None:
 
 
 def _edit(folder: Path, out: Path | None, change: Callable[["Analysis"], "Analysis"]) -> None:
-    from foto.analysis.store import save_result
     from foto.api.analysis import load
+    from foto.storage.store import save_result
 
     analysis = load(folder)
     before, after = analysis._result, change(analysis)._result

@@ -10,7 +10,7 @@ from typer import Option
 from foto.cli import options
 from foto.cli.terminal import show, warn, working
 from foto.errors import InputError
-from foto.model.paper.recipe import Recipe
+from foto.papers.recipe import Recipe
 from foto.table.reading import Reading
 
 if TYPE_CHECKING:
@@ -63,9 +63,9 @@ def fit(
     quiet: options.Quiet = False,
 ) -> None:
     """Map a table of texts, focused on the aspects that you name."""
-    from foto.analysis.folder import check_target
-    from foto.fitting import pipeline
-    from foto.fitting.settings import Settings
+    from foto.analysis.settings import Settings
+    from foto.operations import pipeline
+    from foto.storage.folder import check_target
     from foto.table.corpus import read_corpus
 
     count = int(topics) if topics.isdecimal() else topics
@@ -100,7 +100,7 @@ def fit(
 @contextmanager
 def _workers(scheduler: str | None, out: Path) -> Iterator["Workers"]:
     """Shards wait beside the analysis until that is saved, so that the same command takes a killed run up again."""
-    from foto.analysis.shards import remove_shards
+    from foto.files import remove_shards
     from foto.workers.cluster import connected, workers_for
 
     folder, saved = out.resolve().parent / f"{out.resolve().name}.unfinished", False
@@ -142,9 +142,9 @@ def focus(
 
     Without --aspect the aspects stay, so that the other options can refine them.
     """
-    from foto.analysis.folder import check_target
-    from foto.analysis.store import load_result
-    from foto.fitting import asking
+    from foto import operations
+    from foto.storage.folder import check_target
+    from foto.storage.store import load_result
 
     changes = _given(strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
     if not (aspect or codebook or ranking or changes):
@@ -157,7 +157,7 @@ def focus(
     aspects = options.parse_aspects(aspect, codebook) or [found.definition for found in result.aspects]
     aspects, rankings = options.refined(aspects, **changes), options.parse_rankings(ranking)
     with working(device, quiet) as progress:
-        result = asking.focus(result, aspects, rankings, progress)
+        result = operations.focus(result, aspects, rankings, progress)
     _finish(result, out, quiet, stamp)
 
 
@@ -177,9 +177,9 @@ def place(
     quiet: options.Quiet = False,
 ) -> None:
     """Put new texts on the same map, without a refit, and say which of them are something new."""
-    from foto.analysis.folder import check_target
-    from foto.analysis.store import load_result
-    from foto.fitting import asking
+    from foto import operations
+    from foto.storage.folder import check_target
+    from foto.storage.store import load_result
     from foto.table.corpus import read_corpus
 
     check_target(out)
@@ -190,7 +190,7 @@ def place(
     with _workers(scheduler, out) as workers:
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), result.corpus.text_column)
         with working(device, quiet) as progress:
-            result = asking.place(result, corpus, append, options.read_vectors(vectors), progress, workers)
+            result = operations.place(result, corpus, append, options.read_vectors(vectors), progress, workers)
         _finish(result, out, quiet, stamp)
 
 
@@ -201,7 +201,7 @@ def _same(out: Path, folder: Path) -> bool:
 def _finish(result: "Result", out: Path, quiet: bool, stamp: str | None = None) -> None:
     import shlex
 
-    from foto.analysis.store import save_result
+    from foto.storage.store import save_result
     from foto.views.summary import overview
 
     save_result(result, out, stamp)

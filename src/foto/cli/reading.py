@@ -29,7 +29,7 @@ def show(
     examples: Annotated[int | None, Option(metavar="N", min=0, help="How many texts to quote.")] = None,
 ) -> None:
     """Print the aspects, the topics, or one of them."""
-    from foto.analysis.store import load_result
+    from foto.storage.store import load_result
     from foto.views import summary
 
     result, many = load_result(folder), 10 if examples is None else examples

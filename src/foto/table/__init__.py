@@ -1,1 +1,1 @@
-"""Stage 1: from a file or a Python object to a table with one column of texts."""
+"""From a file or a Python object to a table with one column of texts."""

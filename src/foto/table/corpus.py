@@ -40,6 +40,10 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.stored)
 
+    @property
+    def is_sharded(self) -> bool:
+        return isinstance(self.stored, ShardedTable)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """All of it at once. What must work at any size takes `header`, `column` or `blocks`."""
@@ -99,6 +103,8 @@ class Corpus:
         return names | {other.text_column: self.text_column}
 
     def followed_by(self, other: "Corpus") -> "Corpus":
+        if isinstance(self.stored, ShardedTable) and isinstance(other.stored, ShardedTable):
+            return replace(self, stored=self.stored.followed_by(other.stored), sources=self.sources + other.sources)
         later = other.table.rename(columns=self.names_for(other))
         numbered = isinstance(self.table.index, pd.RangeIndex) and isinstance(later.index, pd.RangeIndex)
         # Nullable types keep whole numbers whole in a column that only one of the tables has.

@@ -1,1 +1,1 @@
-"""Stage 3: vectors that carry meaning."""
+"""Vectors that carry meaning, and the search among them."""

@@ -13,12 +13,12 @@ from scipy import sparse
 
 from foto import devices
 from foto.geometry import unit
-from foto.vectors import search
-from foto.vectors.neighbours import CANDIDATES, Features, rerank
+from foto.vectors import search, tuning
+from foto.vectors.neighbours import Features, rerank
 
 LONGEST = 2000
 """Two vectors of this length have a product that 32-bit floats still hold exactly."""
-CELL_TEXTS, PROBES, TRAINING_ROUNDS = 50, 96, 4
+TRAINING_ROUNDS = 4
 BLOCK, CLOSEST = 500, 3
 _building = Lock()
 
@@ -41,12 +41,12 @@ class Lookup:
 
     def neighbours(self, new: Features, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each new text's k nearest, and its mean cosine to the very nearest."""
-        found, products = self.nearest(self.coded(new.meaning), CANDIDATES)
+        found, products = self.nearest(self.coded(new.meaning), tuning.CANDIDATES)
         cosines = products / self.scale**2
         return rerank(found, cosines, new.words, self.words, k, self.language), cosines[:, :CLOSEST].mean(axis=1)
 
     def nearest(self, codes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        if len(self._codes) <= search.EXACT_UP_TO or not len(codes):
+        if len(self._codes) <= tuning.EXACT_UP_TO or not len(codes):
             return search.exactly_nearest(codes, self._codes.astype(np.float32), count)
         import faiss
 
@@ -81,13 +81,13 @@ class Lookup:
         import faiss
 
         codes, metric = self._codes.astype(np.float32), faiss.METRIC_INNER_PRODUCT
-        width, cells = codes.shape[1], min(len(codes) // CELL_TEXTS, 5 * int(len(codes) ** 0.5))
+        width, cells = codes.shape[1], min(len(codes) // tuning.LOOKUP_CELL_TEXTS, 5 * int(len(codes) ** 0.5))
         clusters = faiss.Kmeans(width, cells, niter=TRAINING_ROUNDS, int_centroids=True, min_points_per_centroid=1)
         clusters.train(codes)
         centres = faiss.IndexFlat(width, metric)
         centres.add(np.rint(unit(np.asarray(clusters.centroids)) * self.scale))
         code = faiss.ScalarQuantizer.QT_8bit_direct_signed
         index = faiss.IndexIVFScalarQuantizer(centres, width, cells, code, metric, False)
-        index.is_trained, index.nprobe = True, PROBES
+        index.is_trained, index.nprobe = True, tuning.LOOKUP_PROBES
         index.add(codes)
         return index

@@ -8,13 +8,8 @@ from scipy import sparse
 
 from foto.geometry import unit
 from foto.progress import Progress
+from foto.vectors import tuning
 from foto.vectors.search import nearest
-
-LEXICAL_WEIGHT, FOREIGN_LEXICAL_WEIGHT = 0.2, 0.35
-CANDIDATES = 100
-"""Nearest texts by meaning, among which shared words then decide."""
-NEIGHBOURS, FAST_NEIGHBOURS, FAST_AXES = 30, 20, 160
-RIDGE = 2.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,9 @@ class Features:
         """The inverse of the meanings' covariance, with a ridge."""
         around = self.meaning - self.centre
         covariance = (around.T @ around).astype(float) / len(around)
-        return np.linalg.inv(covariance + (RIDGE * covariance.diagonal().mean() + 1e-9) * np.eye(len(covariance)))
+        return np.linalg.inv(
+            covariance + (tuning.RIDGE * covariance.diagonal().mean() + 1e-9) * np.eye(len(covariance))
+        )
 
 
 def weighted_words(counts: sparse.csr_array, term_weights: np.ndarray) -> sparse.csr_array:
@@ -74,14 +71,15 @@ def as_graph(neighbours: np.ndarray, n_texts: int | None = None) -> sparse.csr_a
 
 def build_neighbours(
     meaning: np.ndarray, counts: sparse.csr_array, language: str | None, fast: bool, progress: Progress
-) -> tuple[Features, np.ndarray, np.ndarray]:
-    """The features, each text's neighbours, nearest first, and the weights of the terms that helped to choose them."""
+) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """The weighted words, each text's neighbours, nearest first, and the weights of the terms."""
     n = len(meaning)
-    k = min(int(np.clip(round(n**0.5 / 2.5), 4, FAST_NEIGHBOURS if fast else NEIGHBOURS)), max(n - 1, 1))
+    most = tuning.FAST_NEIGHBOURS if fast else tuning.NEIGHBOURS
+    k = min(int(np.clip(round(n**0.5 / 2.5), 4, most)), max(n - 1, 1))
     centred = unit(meaning - meaning.mean(axis=0))
     if fast:
-        centred = unit(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -FAST_AXES:])
-    candidates, cosines = nearest(centred, None, CANDIDATES // 2 if fast else CANDIDATES, progress)
+        centred = unit(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -tuning.FAST_AXES :])
+    candidates, cosines = nearest(centred, None, tuning.CANDIDATES // 2 if fast else tuning.CANDIDATES, progress)
 
     # A term is telling if the texts near its holders hold it too: "excel" is, and an equally rare "weird" is not.
     holds = sparse.csr_array(counts > 0, dtype=np.float32)
@@ -90,7 +88,7 @@ def build_neighbours(
     telling = ((shared - holders**2 / n) / (holders + 2)).clip(0)
     term_weights = ((1 + np.log(n / holders.clip(1))) * np.sqrt(telling)).astype(np.float32)
     words = weighted_words(counts, term_weights)
-    return Features(meaning, words), rerank(candidates, cosines, words, words, k, language), term_weights
+    return words, rerank(candidates, cosines, words, words, k, language), term_weights
 
 
 def rerank(
@@ -102,8 +100,10 @@ def rerank(
     language: str | None,
 ) -> np.ndarray:
     """The k best of each query's candidates, once shared words count too."""
-    # The multilingual encoder knows each language less well. In several at once, words would only keep them apart.
-    weight = LEXICAL_WEIGHT if language in (None, "en") or "," in str(language) else FOREIGN_LEXICAL_WEIGHT
+    # In several languages at once, words would only keep them apart.
+    weight = (
+        tuning.LEXICAL_WEIGHT if language in (None, "en") or "," in str(language) else tuning.FOREIGN_LEXICAL_WEIGHT
+    )
     similarity, rows = cosines.copy(), np.arange(len(candidates))
     for column in range(candidates.shape[1] if len(rows) else 0):
         similarity[:, column] += weight * query_words.multiply(words[candidates[:, column]]).sum(axis=1)

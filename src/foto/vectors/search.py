@@ -7,11 +7,10 @@ import numpy as np
 
 from foto import devices
 from foto.progress import Progress, silent
+from foto.vectors import tuning
 
 BLOCK_CELLS, DEVICE_BLOCK_CELLS = 8_000_000, 500_000_000
-EXACT_UP_TO = 20_000
-"""Exact search grows with the square of the texts, and here takes about as long as building and asking an index."""
-CELL_TEXTS, PROBES, INDEX_BLOCK = 200, 64, 8192
+INDEX_BLOCK = 8192
 GROUP = 8
 Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
@@ -26,7 +25,7 @@ def nearest(
     if devices.current().handle:
         block = min(DEVICE_BLOCK_CELLS // len(texts) + 1, len(queries))
         search = _on_device(texts, wanted, block)
-    elif min(len(queries), len(texts)) > EXACT_UP_TO:
+    elif min(len(queries), len(texts)) > tuning.EXACT_UP_TO:
         search, block = _indexed(texts, wanted), INDEX_BLOCK
     else:
         search, block = _exact(texts, wanted), BLOCK_CELLS // len(texts) + 1
@@ -81,12 +80,12 @@ def _indexed(texts: np.ndarray, count: int) -> Search:
     """Cells of similar texts, scanned in a code of one bit a dimension; the best are then measured exactly."""
     import faiss
 
-    width, cells = texts.shape[1], min(len(texts) // CELL_TEXTS, 4 * int(len(texts) ** 0.5))
+    width, cells = texts.shape[1], min(len(texts) // tuning.CELL_TEXTS, 4 * int(len(texts) ** 0.5))
     code = f"PQ{width // 4}x4fs,RFlat" if width % 8 == 0 else "Flat"
     index = faiss.index_factory(width, f"IVF{cells},{code}", faiss.METRIC_INNER_PRODUCT)
     index.train(texts[np.random.default_rng(0).permutation(len(texts))[: 50 * cells]])
     index.add(texts)
-    faiss.extract_index_ivf(index).nprobe = PROBES
+    faiss.extract_index_ivf(index).nprobe = tuning.PROBES
     if isinstance(index, faiss.IndexRefine):
         index.k_factor = 2
 

@@ -1,1 +1,1 @@
-"""Stage 7: ways to look at a result. None of them changes it."""
+"""Ways to look at a result. None of them changes it."""

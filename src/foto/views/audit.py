@@ -8,7 +8,7 @@ import pandas as pd
 
 from foto.analysis.result import Result
 from foto.errors import InputError
-from foto.fitting.audit import Judgements, Sample, redraw
+from foto.findings.audit import Judgements, Sample, redraw
 from foto.table.read import read_table
 from foto.table.text_column import find_column, has_column
 from foto.text import counted

@@ -10,10 +10,11 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from foto.analysis.describe import distinct_rows
 from foto.analysis.result import MODEL_NAMES, Novelty, Result
 from foto.aspects.definition import CUTOFF
+from foto.focusmap.model import FocusMapModel
 from foto.text import counted, one_line
+from foto.topics.describe import distinct_rows
 from foto.views.audit import in_words
 
 EXAMPLE_WIDTH = 200
@@ -45,8 +46,8 @@ def _heading(result: Result) -> Iterator[Text]:
     language = f"language {result.tokenizer.language}" if result.tokenizer.language else "pretokenized"
     size = f"{counted(len(result.corpus), 'text')}, {counted(len(result.topics), 'topic')}"
     yield Text.assemble((size, "bold"), f" ({MODEL_NAMES[result.model]}, {language})")
-    if result.shards and "rows" in result.state and (result.placed & (result.state["rows"] < 0)).any():
-        sample = len(result.state["keys"])
+    if isinstance(model := result.fitted, FocusMapModel) and model.sample and not model.sample.complete:
+        sample = len(model.reference)
         yield Text(f"The map was fitted on a sample of {sample:,} texts. All rows were searched, scored and placed.")
     for note, holds in result.notes.items():
         if holds.any():

@@ -1,1 +1,1 @@
-"""Stage 2: from texts to words, phrases and their counts."""
+"""From texts to words, phrases and their counts."""

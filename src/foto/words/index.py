@@ -15,6 +15,11 @@ def gist(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def among(texts: Sequence[str], examples: Sequence[str]) -> np.ndarray:
+    wanted = set(map(gist, examples)) if len(texts) else set()
+    return np.array([gist(text) in wanted for text in texts], bool) if wanted else np.zeros(len(texts), bool)
+
+
 @dataclass(frozen=True)
 class WordIndex:
     tokenizer: Tokenizer

@@ -1,15 +1,15 @@
 """All tokens of a corpus in one array, and the search for words and phrases in it."""
 
-import json
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from foto.records import Record
 from foto.words.language import base_form, stop_words
 from foto.words.split import split_words
 
@@ -25,7 +25,10 @@ _SLIGHT = re.compile("[a-zA-Z]|[xX]{3,}|[ぁ-ゖ]+")
 class Tokenizer:
     language: str | None
     """A code, or several joined by commas. None for pretokenized texts, which are only split on white space."""
-    known_keys: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    @cached_property
+    def known_keys(self) -> dict[str, str]:
+        return {}
 
     def split(self, text: str) -> list[str]:
         return split_words(text, self.language) if self.language else text.split()
@@ -53,6 +56,13 @@ class Tokenizer:
         address = "@" in spelling or "/" in spelling or spelling.lower().startswith("www.")
         letters = any(map(str.isalpha, spelling))
         return letters and not (address or _SLIGHT.fullmatch(spelling) or self.is_stop_word(spelling))
+
+
+class SavedTokens(Record, frozen=True):
+    spellings: list[str]
+    keys: list[str]
+    ids: np.ndarray
+    lengths: np.ndarray
 
 
 class Tokens:
@@ -106,14 +116,13 @@ class Tokens:
         """Spares the tokenizer its dictionary for these spellings from now on."""
         self.tokenizer.known_keys.update(zip(self.spellings, self._spelling_keys, strict=True))
 
-    def to_state(self) -> dict[str, np.ndarray]:
-        words = np.frombuffer(json.dumps([self.spellings, self._spelling_keys]).encode(), np.uint8)
-        return {"tokens.words": words, "tokens.ids": self.spelling_ids, "tokens.lengths": self.lengths}
+    def saved(self) -> SavedTokens:
+        return SavedTokens(self.spellings, self._spelling_keys, self.spelling_ids, self.lengths)
 
     @classmethod
-    def from_state(cls, state: Mapping[str, np.ndarray], tokenizer: Tokenizer) -> "Tokens":
-        tokens, (spellings, keys) = cls([], tokenizer), json.loads(state["tokens.words"].tobytes())
-        tokens._set(tokenizer, spellings, keys, state["tokens.ids"], state["tokens.lengths"])
+    def restored(cls, saved: SavedTokens, tokenizer: Tokenizer) -> "Tokens":
+        tokens = cls([], tokenizer)
+        tokens._set(tokenizer, saved.spellings, saved.keys, saved.ids, saved.lengths)
         tokens.remember_keys()
         return tokens
 

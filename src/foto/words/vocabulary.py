@@ -40,9 +40,6 @@ class Vocabulary:
         ]
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(tokens.n_texts, len(self)))
 
-    def first(self, count: int) -> "Vocabulary":
-        return self if count == len(self) else Vocabulary(self.terms[:count], self.labels[:count])
-
     def followed_by(self, other: "Vocabulary") -> "Vocabulary":
         added = [i for i, term in enumerate(other.terms) if term not in self.index]
         return Vocabulary(self.terms + [other.terms[i] for i in added], self.labels + [other.labels[i] for i in added])

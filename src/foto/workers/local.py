@@ -53,8 +53,8 @@ class Workers:
         progress: Progress,
     ) -> list[Outcome]:
         """`function(item, shared)` for each item, in order. It may run twice for one item, and must allow that."""
-        if not items:
-            return []
+        if len(items) <= (0 if self.remote else 1):
+            return [function(item, shared) for item in items]
         outcomes: dict[int, Outcome] = {}
         running: dict[Future, int] = {}
         progress(stage, 0, len(items))

@@ -3,21 +3,19 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from foto import __version__
-from foto.analysis.describe import distinct_rows
 from foto.analysis.result import MODEL_NAMES, Result
-from foto.analysis.topics import Layer
 from foto.aspects.codebook import codebook
 from foto.errors import InputError
-from foto.model.paper.recipe import Recipe
+from foto.findings.grouping import group_rows
+from foto.findings.shares import Shares, count_shares
 from foto.text import one_line
-from foto.views.trends.grouping import group_rows
-from foto.views.trends.shares import Shares, count_shares
+from foto.topics.describe import distinct_rows
+from foto.topics.tree import Layer
 
 QUOTES, QUOTE_LENGTH, UNCOVERED = 3, 400, 8
 KIND_SHARE = 0.05
@@ -121,18 +119,13 @@ def _quotes(result: Result, rows: Sequence[int]) -> list[str]:
 
 
 def _settings(result: Result) -> dict[str, str]:
-    saved, encoder = result.settings, result.settings.get("encoder")
     options = {
         "text": result.corpus.text_column,
         "codebook": "aspects.toml" if result.aspects else None,
         "model": result.model,
-        **{name: saved[name] for name in ("topics", "dims", "seed", "max_terms", "pretokenized", "fast", "sample")},
-        "language": result.tokenizer.language or saved["language"],
-        # A folder's path would tell of the author's machine.
-        "encoder": Path(encoder).name if encoder and Path(encoder).is_absolute() else encoder,
-        "vectors": "YOUR_VECTORS.npy" if saved.get("own_vectors") else None,
-        "word_vectors": saved.get("word_vectors"),
-        **{name: saved[name] for name, usual in asdict(Recipe()).items() if saved.get(name, usual) != usual},
+        **asdict(result.settings),
+        "language": result.tokenizer.language or result.settings.language,
+        **result.fitted.options(),
         **asdict(result.corpus.spelling),
     }
     command = ["foto", "fit", "FILE"]

@@ -59,7 +59,7 @@ def _page(result: Result, content: Content, title: str) -> str:
 
     from foto.views.figure.compose import map_figure
     from foto.views.figure.style import styled
-    from foto.views.trends.chart import series_figure
+    from foto.views.trend_chart import series_figure
 
     labels = [label for shares in content.trends for label in shares.grouping.labels]
     with styled([*labels, *(named.name for named in (*result.topics, *result.aspects))]):  # type: ignore[attr-defined]

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from foto import operations
+from foto.analysis import editing
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.aspects.definition import Aspect, as_aspects, parse_aspect
 from foto.errors import InputError, require_whole
-from foto.fitting import asking, audit, editing
+from foto.findings import audit
 from foto.text import counted
 from foto.views.audit import in_words
 
@@ -30,7 +32,7 @@ def _refocused(result: Result, aspects: list[Aspect], name: str) -> tuple[Result
             f"{MODEL_NAMES[result.model]} would be fitted anew, and your edits of the topics would stay behind. "
             "Run foto focus into a new folder instead."
         )
-    changed = asking.focus(result, as_aspects(aspects))
+    changed = operations.focus(result, as_aspects(aspects))
     now, before = (
         {a.name: int(n) for a, n in zip(r.aspects, r.matches.sum(axis=0), strict=True)} for r in (changed, result)
     )

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from foto.analysis.result import MODEL_NAMES, Result
-from foto.aspects.evidence import among
 from foto.errors import InputError
+from foto.findings.grouping import Grouping, group_rows
+from foto.findings.shares import count_shares
+from foto.focusmap.model import FocusMapModel
 from foto.table.text_column import find_column
 from foto.table.values import Values, as_categories
 from foto.views.audit import in_words
 from foto.views.summary import headline
-from foto.views.trends.grouping import Grouping, group_rows
-from foto.views.trends.shares import count_shares
 from foto.views.viewer.sample import Shown, choose_texts
+from foto.words.index import among
 from foto.words.tokens import Tokens
 
 SIMILAR = 4
@@ -175,9 +176,9 @@ def _spellings(result: Result, s: int, rows: np.ndarray) -> list[str]:
 def _similar(result: Result, shown: Shown) -> np.ndarray:
     """FocusMap's own neighbours where they are all at hand, and otherwise the nearest texts on the map."""
     similar = np.full((len(shown.rows), SIMILAR), -1, np.int32)
-    placed, state = np.flatnonzero(result.placed[shown.rows]), result.state
-    if "neighbours" in state and "placed.rows" not in state and not result.shards and shown.weights is None:
-        distinct, nearest = state["rows"][placed], state["neighbours"][:, :SIMILAR]
+    placed, model = np.flatnonzero(result.placed[shown.rows]), result.fitted
+    if isinstance(model, FocusMapModel) and model.sample and model.sample.complete and shown.weights is None:
+        distinct, nearest = model.sample.of_row[placed], model.reference.affinities.neighbours[:, :SIMILAR]
         firsts = np.unique(distinct, return_index=True)[1]
     elif len(placed):
         from scipy.spatial import KDTree

@@ -38,9 +38,9 @@ def choose_texts(result: Result, limit: int | None) -> Shown:
     rates = np.where(matching, room / max(matches, 1), (limit - room) / max(total - matches, 1))
     counts = np.floor(sizes * rates).astype(int).clip(1, sizes)
 
-    luck = np.random.default_rng(0).random(total)
-    luck[[row for topic in result.topics for row in topic.examples]] = -1
-    order = np.lexsort((luck, strata))
+    priority = np.random.default_rng(0).random(total)
+    priority[[row for topic in result.topics for row in topic.examples]] = -1
+    order = np.lexsort((priority, strata))
     turn = np.arange(total) - (np.cumsum(sizes) - sizes)[strata[order]]
     rows = np.sort(order[turn < counts[strata[order]]])
     return Shown(rows, total, (sizes / counts)[strata[rows]])

@@ -6,11 +6,12 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from foto.analysis.folder import free_path
+from foto.analysis import editing
 from foto.analysis.result import ROW_ARRAYS, Result
-from foto.analysis.store import save_result
 from foto.aspects.definition import Aspect
-from foto.fitting import audit, editing
+from foto.findings import audit
+from foto.storage.folder import free_path
+from foto.storage.store import save_result
 from foto.views.viewer.changes import CHANGES, Request, verdict_in
 from foto.views.viewer.packing import pack
 from foto.views.viewer.payload import Payload
@@ -47,7 +48,7 @@ class Session:
     def warm_up(self) -> None:
         """Loads what the first new aspect would wait for."""
         if self.result.model == "focus":
-            from foto.fitting.focus.reopened import prepare
+            from foto.focusmap.pipeline import prepare
 
             with self._warming:
                 prepare(self.result)

@@ -1,0 +1,1 @@
+"""Statistics on a result, with no drawing: audits, shares over time and between groups, the papers' measures."""

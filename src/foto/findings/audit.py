@@ -1,0 +1,117 @@
+"""Checks an aspect's count against the user's own judgements of a sample."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foto.analysis.result import FoundAspect, Result
+from foto.aspects.definition import Aspect
+from foto.errors import InputError, require_whole
+from foto.findings import survey
+from foto.words.index import among
+
+USUAL_SAMPLE, FEWEST_JUDGEMENTS, LARGEST_SAMPLE = 150, 10, 20_000
+Judgements = Mapping[int, bool | None]
+"""By row; None where the user left it blank."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    aspect: int
+    id: str
+    """Size, seed and a hash of what was drawn: enough to draw it again, and to know another analysis's sheet."""
+    rows: np.ndarray
+    plan: survey.Design
+
+
+def draw(result: Result, aspect: str, size: int, seed: int) -> Sample:
+    """Blank texts are left out, and so are those that the aspect was taught with."""
+    require_whole("The size of the sample", size, FEWEST_JUDGEMENTS, LARGEST_SAMPLE)
+    require_whole("The seed", seed, 0, 2**32 - 1)
+    s, texts = result.aspect_named(aspect), result.corpus.texts
+    asked = result.aspects[s].definition
+    rows = np.flatnonzero(~result.blank & ~among(texts, [*asked.like, *asked.unlike]))
+    if not len(rows):
+        raise InputError(f"No text is left to judge for '{aspect}'.")
+    keys = [-result.relevance[:, s], ~result.matches[:, s]]
+    if result.model != "focus":
+        # Under Eq. 4 most texts tie at zero, and there nearness on the map still ranks them.
+        keys.insert(0, np.linalg.norm(result.positions - result.aspect_positions[s], axis=1))
+    ranked = rows[np.lexsort([key[rows] for key in keys])]
+    plan = survey.design(len(rows), int(result.matches[rows, s].sum()), size, seed)
+    drawn = ranked[plan.drawn]
+    content = repr(
+        (aspect, plan.bounds.tolist(), list(zip(drawn.tolist(), result.corpus.texts_at(drawn), strict=True)))
+    )
+    return Sample(s, f"s{size}-{seed}-{hashlib.sha256(content.encode()).hexdigest()[:10]}", drawn, plan)
+
+
+def redraw(result: Result, aspect: str, sheet: str | None, judgements: Judgements) -> Sample:
+    """The sample that the judgements are of. Without a sheet's id, it is the one of that size and the default seed."""
+    result.aspect_named(aspect)
+    parts = re.fullmatch(r"s(\d{1,5})-(\d{1,10})-\w+", sheet or f"s{max(len(judgements), FEWEST_JUDGEMENTS)}-0-x")
+    sample = draw(result, aspect, int(parts[1]), int(parts[2])) if parts else None
+    if not sample or sheet not in (None, sample.id) or not set(judgements) <= set(sample.rows.tolist()):
+        raise InputError(
+            f"This sheet was not drawn for '{aspect}' of this analysis, or the aspect has changed since. "
+            "Use the analysis that it came from, or draw a new sheet."
+        )
+    return sample
+
+
+def judged(result: Result, sample: Sample, judgements: Judgements) -> Result:
+    """The result with the estimates kept beside the aspect."""
+    verdicts = np.array([judgements.get(row) for row in sample.rows.tolist()], float)
+    known = ~np.isnan(verdicts)
+    if known.sum() < min(FEWEST_JUDGEMENTS, len(verdicts)):
+        raise InputError(
+            f"Only {known.sum()} of the {len(verdicts)} texts are judged, and an estimate needs at least "
+            f"{FEWEST_JUDGEMENTS}. Fill in 'relevant' with yes or no."
+        )
+    found, missed = survey.relevant_counts(sample.plan, verdicts)
+    aspect = result.aspects[sample.aspect]
+    taught = among(result.corpus.texts, aspect.definition.like) & ~among(result.corpus.texts, aspect.definition.unlike)
+    # With no match nothing is wrongly found, and with nothing relevant nothing is missed.
+    precision = found / sample.plan.matches if sample.plan.matches else np.ones(1)
+    audit = {
+        "count": survey.interval(found + missed + taught.sum()),
+        "precision": survey.interval(precision),
+        "recall": survey.interval(np.where(found + missed > 0, found / (found + missed).clip(1), 1.0)),
+        "matches": int(result.matches[:, sample.aspect].sum()),
+        "judged": int(known.sum()),
+        "blank": int((~known).sum()),
+        "blank_rows": sorted(sample.rows[~known].tolist()),
+    }
+    return replace(result, aspects=[replace(a, audit=audit) if a is aspect else a for a in result.aspects])
+
+
+def taught(result: Result, aspect: str, judgements: Judgements) -> list[Aspect]:
+    """All aspects, that one with the judged texts as its examples. A later judgement replaces an earlier one."""
+    aspects, s = [found.definition for found in result.aspects], result.aspect_named(aspect)
+    # Among copies of a text, a verdict outweighs a blank.
+    ordered = sorted(judgements.items(), key=lambda judgement: judgement[1] is not None)
+    given = {result.corpus.texts[row].strip(): verdict for row, verdict in ordered}
+    verdicts = {**dict.fromkeys(aspects[s].like, True), **dict.fromkeys(aspects[s].unlike, False), **given}
+    like, unlike = ([text for text, verdict in verdicts.items() if verdict is side] for side in (True, False))
+    aspects[s] = replace(aspects[s], like=like, unlike=unlike)
+    return aspects
+
+
+def with_audits(result: Result, earlier: Result) -> Result:
+    """Carries audits over a change of focus. A true count holds while the keywords do; accuracy, only while the
+    matches do, and never once the aspect has been taught with more texts."""
+
+    def carried(s: int, aspect: FoundAspect) -> FoundAspect:
+        for then, old in enumerate(earlier.aspects):
+            before, now, audit = old.definition, aspect.definition, old.audit
+            if (before.name, before.keywords, before.exclude) == (now.name, now.keywords, now.exclude):
+                same = np.array_equal(result.matches[:, s], earlier.matches[:, then])
+                if audit and not (same and (before.like, before.unlike) == (now.like, now.unlike)):
+                    audit = {key: audit[key] for key in ("count", "judged", "blank")}
+                return replace(aspect, audit=audit, judgements=old.judgements)
+        return aspect
+
+    return replace(result, aspects=[carried(s, aspect) for s, aspect in enumerate(result.aspects)])

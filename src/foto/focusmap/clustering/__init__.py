@@ -1,0 +1,1 @@
+"""Divides the texts into subjects, themes and kinds. Arrays in, arrays out."""

@@ -1,0 +1,171 @@
+"""FocusMap's operations: fit, focus, search and place. They are the same for a table in memory and one in shards."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from foto.analysis.new_themes import describe_novelty
+from foto.analysis.result import ROW_ARRAYS, Result
+from foto.analysis.settings import FEWEST_TEXTS, Settings
+from foto.aspects.definition import Aspect
+from foto.errors import InputError
+from foto.focusmap.encoder import choose_encoder
+from foto.focusmap.encoding import Distinct, checked_vectors
+from foto.focusmap.explanation import closest_rows
+from foto.focusmap.focus import answer
+from foto.focusmap.model import FocusMapModel
+from foto.focusmap.novelty import find_outliers
+from foto.focusmap.oversampling import Oversampler
+from foto.focusmap.reference import Reference
+from foto.focusmap.sample import Sample, fit_sample
+from foto.focusmap.sampling import Shards, draw_sample
+from foto.focusmap.scoring import Learned, learn_aspects, score
+from foto.focusmap.shards import MemoryShard, Shard, encode_shards, link_shards, opened, stored
+from foto.focusmap.topics import with_typical_rows
+from foto.focusmap.transform import end_to_end, transform
+from foto.progress import Progress, silent
+from foto.table.corpus import Corpus
+from foto.table.splitting import in_shards
+from foto.words.detection import telling_rows
+from foto.workers.local import Workers
+
+Fitted = Result[FocusMapModel]
+
+
+def fit(
+    corpus: Corpus,
+    aspects: Sequence[Aspect],
+    settings: Settings,
+    encoder_name: str | None,
+    vectors: Any,
+    progress: Progress,
+    workers: Workers,
+) -> Fitted:
+    vectors = None if vectors is None else checked_vectors(vectors, len(corpus))
+    if len(corpus) and (workers.remote or settings.is_large(len(corpus))):
+        corpus = in_shards(corpus, workers, progress)
+    else:
+        corpus = corpus.loaded()
+        settings.check_size(sum(bool(text.strip()) for text in corpus.texts), len(corpus))  # before any download
+    telling = corpus.texts_at(np.array(telling_rows(len(corpus))), workers)
+    tokenizer = settings.tokenizer(telling)
+    encoder = choose_encoder(encoder_name, vectors, settings, tokenizer, telling)
+    shards = Shards(corpus, encode_shards(corpus, encoder.source(vectors), workers, progress), workers, progress)
+    sample = fit_sample(shards, tokenizer, settings)
+    return answer(_linked(shards, sample), sample, encoder, settings, aspects)
+
+
+def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Fitted:
+    if ranking is not None:
+        raise InputError("FocusMap takes no ranking. Give it example texts, or use FoTo.")
+    result.settings.check_size(int(result.placed.sum()), len(result.corpus))
+    return answer(*_reopened(result, progress), result.fitted.encoder, result.settings, aspects, result)
+
+
+def search(result: Fitted, query: Aspect) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's score, and whether it matches."""
+    (shards, sample), encoder = _reopened(result, silent), result.fitted.encoder
+    learned = learn_aspects([query], {}, Oversampler(shards, sample, result.settings.seed), encoder)
+    shared = sample.reference, query, learned, list(encoder.phrases(query.keywords).values())
+    found = end_to_end(shards.map(_search, shared, "Scoring the rows"))
+    return found["scores"], found["matches"]
+
+
+def _search(shard: Shard, shared: tuple[Reference, Aspect, list[Learned], list[np.ndarray]]) -> dict[str, np.ndarray]:
+    """Among equally relevant texts, the closest wording comes first."""
+    reference, query, learned, phrases = shared
+    found, spread = score(batch := shard.batch(reference), reference, [query], learned), shard.distinct().spread
+    wording = np.max([0 * found.relevance[0], *(batch.encoded.meaning @ vector for vector in phrases)], axis=0)
+    scores = (found.relevance[0] + found.accepted[0] + wording) / 3
+    return {"scores": spread(scores, 0), "matches": spread(found.matches[0], False)}
+
+
+def place(
+    result: Fitted, new: Corpus, append: bool, vectors: Any, progress: Progress, workers: Workers, novelty: bool
+) -> Fitted:
+    model, first_row = result.fitted, len(result.corpus) * append
+    vectors = None if vectors is None else checked_vectors(vectors, len(new))
+    if vectors is not None and (width := model.extra.vectors.shape[1]) != vectors.shape[1]:
+        raise InputError(f"The new vectors have {vectors.shape[1]} dimensions, and the analysis's have {width}.")
+    source = model.encoder.source(vectors)
+    on_disk = workers.remote or (append and result.corpus.is_sharded) or result.settings.is_large(first_row + len(new))
+    names = result.corpus.names_for(new) if append else None
+    new = in_shards(new, workers, progress, names) if on_disk else new.loaded()
+
+    parts = link_shards(encode_shards(new, source, workers, progress), model.reference, workers, progress)
+    shards = Shards(new, parts, workers, progress)
+    rows = transform(shards, model, [aspect.definition for aspect in result.aspects], result.layers[0])
+    drawn, found = draw_sample(shards, result.settings)[0], None
+    if novelty:
+        outliers = find_outliers(shards, drawn, model)
+        found = describe_novelty(outliers, result, lambda own: new.texts_at(own, workers), first_row)
+
+    if append:
+        rows["close_rows"][rows["close_rows"] >= 0] += first_row
+        rows = end_to_end([{name: getattr(result, name) for name in ROW_ARRAYS}, rows])
+        layers, model, shards = result.layers, _with_rows(model, shards), _after(result, shards)
+    else:
+        layers = with_typical_rows(result.layers, rows["positions"], drawn.texts, drawn.within(len(new)))
+        model = model.replace(sample=None)
+    rows["close_rows"] = closest_rows(shards, rows["matches"], rows["close_rows"], first_row)
+    model = model.replace(shards=stored(shards.parts), outdated=True)
+    scratch = (*(result.scratch if append else ()), *workers.scratch)
+    model = model if model.sample else model.without_wording()
+    return replace(result, corpus=shards.corpus, layers=layers, fitted=model, novelty=found, scratch=scratch, **rows)
+
+
+def prepare(result: Fitted) -> None:
+    """Does now what the first question would wait for."""
+    if encoder := result.fitted.encoder.loaded:
+        encoder.prepare()
+    if result.placed.sum() >= FEWEST_TEXTS:
+        sample = _reopened(result, silent)[1]
+        affinities, subjects = sample.reference.affinities, sample.reference.subjects
+        _ = sample.groups, sample.batch, sample.tokens.is_content, affinities.pairs, affinities.features.precision
+        subjects.refined(subjects.natural)
+
+
+def _reopened(result: Fitted, progress: Progress) -> tuple[Shards, Sample]:
+    """Texts that were only placed get a sample of their own, and are linked to that once."""
+    model = result.fitted
+    shards = Shards(result.corpus, opened(model.shards, result.corpus), Workers(), progress)
+    if model.sample:
+        sample = model.sample.opened(model.reference, result.corpus)
+        return (shards if result.corpus.is_sharded else _linked(shards, sample)), sample
+    if not model.resampled:
+        if not result.placed.any():
+            raise InputError("No usable text: all rows of this analysis are blank.")
+        sample = fit_sample(shards, result.tokenizer, result.settings, model.reference)
+        model.resampled.append((_linked(shards, sample), sample))
+    return replace(model.resampled[0][0], corpus=result.corpus, progress=progress), model.resampled[0][1]
+
+
+def _linked(shards: Shards, sample: Sample) -> Shards:
+    if shards.corpus.is_sharded:
+        return replace(shards, parts=link_shards(shards.parts, sample.reference, shards.workers, shards.progress))
+    return replace(shards, parts=[MemoryShard(0, shards.corpus.texts, sample.distinct, sample.batch)])
+
+
+def _with_rows(model: FocusMapModel, added: Shards) -> FocusMapModel:
+    """A sample goes on standing for a corpus that has grown. One that was all texts is drawn anew."""
+    if not model.sample or model.sample.complete:
+        return model.replace(sample=None)
+    sampled = added.map(_sampled, model.reference.affinities.encoded.ids, "Counting the texts")
+    return model.replace(sample=model.sample.replace(of_row=np.concatenate([model.sample.of_row, *sampled])))
+
+
+def _sampled(shard: Shard, ids: np.ndarray) -> np.ndarray:
+    distinct = shard.distinct()
+    return distinct.spread(distinct.encoded.found_in(ids).astype(np.int32), -1)
+
+
+def _after(result: Fitted, added: Shards) -> Shards:
+    """The result's own shards, and then those."""
+    corpus, own = result.corpus, result.fitted.shards
+    if added.corpus.is_sharded and isinstance(own, Distinct):
+        corpus = in_shards(corpus, added.workers, added.progress)
+        own = stored(encode_shards(corpus, own, added.workers, added.progress))
+    parts = [*opened(own, corpus), *(shard.replace(start=len(corpus) + shard.start) for shard in added.parts)]
+    return replace(added, corpus=corpus.followed_by(added.corpus), parts=parts)

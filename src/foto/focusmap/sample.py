@@ -1,0 +1,89 @@
+"""The texts that a map is fitted on, with their wording: all of a small corpus, or a sample of a large one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foto.analysis.settings import Settings
+from foto.focusmap import tuning
+from foto.focusmap.affinities import Affinities
+from foto.focusmap.base_map import clustered, fit_base_map
+from foto.focusmap.encoding import Distinct, Encoded
+from foto.focusmap.reference import Batch, Reference
+from foto.focusmap.sampling import Shards, Subset, draw_sample
+from foto.labels import renumbered
+from foto.topics.groups import Groups
+from foto.vectors.neighbours import build_neighbours
+from foto.words.index import WordIndex
+from foto.words.tokens import Tokenizer, Tokens
+from foto.words.vocabulary import MAX_TERMS, Vocabulary, build_vocabulary
+
+
+@dataclass(frozen=True)
+class Sample:
+    reference: Reference
+    distinct: Distinct
+    texts: list[str]
+    tokens: Tokens
+    complete: bool
+    """Whether it holds every text of the corpus."""
+
+    @cached_property
+    def groups(self) -> Groups:
+        return self.groups_in(self.reference.vocabulary)
+
+    def groups_in(self, vocabulary: Vocabulary) -> Groups:
+        return Groups(self.texts, self.distinct.copies, self.tokens, vocabulary)
+
+    @cached_property
+    def batch(self) -> Batch:
+        """Its own texts, as any others are seen."""
+        affinities, own = self.reference.affinities, np.arange(len(self.texts), dtype=np.int32)
+        links = own, affinities.neighbours, np.ones(len(own), np.float32), own, 0 * self.reference.base.positions
+        return Batch(affinities.encoded, WordIndex.of(self.texts, self.tokens), affinities.words, *links)
+
+    def followed_by(self, extra: Subset, batch: Batch) -> "Sample":
+        """With more texts in one graph. They lie where they were placed, in the cell and the theme of their anchor."""
+        reference, n = self.reference, len(self.texts)
+        old, base, lookup = reference.affinities, reference.base, reference.lookup
+        own = lookup.with_extra(batch.features, extra.neighbours, batch.features, n + np.arange(len(extra)))
+        neighbours, near = np.vstack([old.neighbours, own]), np.unique(extra.neighbours[:, : tuning.LINKED_BACK])
+        neighbours[near] = lookup.with_extra(old.features[near], old.neighbours[near], batch.features)
+
+        features, encoded = old.features.followed_by(batch.features), Encoded.joined([old.encoded, extra.encoded])
+        affinities = Affinities(encoded, features.words, neighbours.astype(np.int32), old.term_weights)
+        vars(affinities).update(features=features)  # keeps the sample's centre, and spares a copy
+        vars(encoded).update(meaning=features.meaning)
+        origins = np.r_[np.arange(n), batch.anchors]
+        positions = np.vstack([base.positions, reference.base_positions(batch)])
+        base = base.replace(positions=positions, cells=base.cells[origins], themes=base.themes[origins])
+        of_row = self.distinct.of_row.copy()
+        of_row[extra.rows] = n + extra.of_row
+        words = build_vocabulary(Tokens(extra.texts, reference.tokenizer), tuning.EXTRA_TERMS)
+        joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base)
+        tokens = self.tokens.followed_by(extra.texts)
+        return Sample(joined, Distinct(of_row, encoded), self.texts + extra.texts, tokens, False)
+
+
+def fit_sample(shards: Shards, tokenizer: Tokenizer, settings: Settings, placed_on: Reference | None = None) -> Sample:
+    """Draws the sample, finds its neighbours and lays out its base map. Texts that were placed on a map stay there."""
+    drawn, complete = draw_sample(shards, settings)
+    settings.check_size(len(drawn.rows) * any(map(tokenizer.has_word, drawn.texts)), len(shards.corpus))
+    distinct, tokens = drawn.within(len(shards.corpus)), Tokens(drawn.texts, tokenizer)
+    tokens.remember_keys()
+    vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
+    counts, meaning = vocabulary.count(tokens), drawn.encoded.meaning
+    affinities = Affinities(
+        drawn.encoded, *build_neighbours(meaning, counts, tokenizer.language, settings.fast, shards.progress)
+    )
+    groups = Groups(drawn.texts, distinct.copies, tokens, vocabulary)
+    if placed_on is None:
+        base = fit_base_map(affinities, groups, settings, shards.progress)
+    else:
+        batch = placed_on.link(drawn.texts, drawn.encoded)
+        cells = renumbered(placed_on.base.cells[np.where(batch.fitted >= 0, batch.fitted, batch.neighbours[:, 0])])
+        base = clustered(affinities, groups, placed_on.base_positions(batch), cells).replace(unit=placed_on.base.unit)
+    sample = Sample(Reference(tokenizer, vocabulary, affinities, base), distinct, drawn.texts, tokens, complete)
+    vars(sample).update(groups=groups)
+    return sample

@@ -1,1 +1,0 @@
-"""Stage 5: the numerical core. Arrays in, arrays out."""

@@ -1,1 +1,0 @@
-"""FocusMap: a position for every text, from its neighbours, its topic and its relevance."""

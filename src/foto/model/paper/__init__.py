@@ -1,1 +1,0 @@
-"""FoTo, WTM and PLSV: one variational model with three ways to describe its topics."""

@@ -1,0 +1,193 @@
+"""The folder of a saved analysis, which holds the old analysis or the new one at every moment.
+
+`analysis.json` names a data folder beside it. A save writes a new data folder and then replaces that one file.
+The shards of a large corpus lie in a folder of their own, where they stay from one save to the next.
+"""
+
+import json
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+from foto.errors import InputError
+from foto.files import SHARD_NAME, flush, read_saved, remove_shards, replacing
+from foto.storage.migrations import MIGRATIONS
+
+MANIFEST = "analysis.json"
+FORMAT, VERSION = "foto-analysis", len(MIGRATIONS) + 1
+DATA_NAME = re.compile(r"data-[0-9a-f]{12}")
+SHARDS = "data-shards"
+DATA_FILES = (
+    "table.parquet",
+    "result.json",
+    "result.safetensors",
+    "model.json",
+    "model.safetensors",
+    "state.safetensors",
+)
+"""Of all formats, since a save may replace an earlier one."""
+Content = TypeVar("Content")
+
+
+def check_target(path: Path) -> None:
+    """Raises unless an analysis may be saved here. Cheap, so that it can run before a fit."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"'{path}' is a file; an analysis is saved as a folder. Choose another name.")
+    if path.is_dir() and not all(_is_data_folder(part) or part.name == SHARDS for part in path.iterdir()):
+        try:
+            _manifest(path)
+        except InputError as error:
+            raise InputError(f"{error} The folder is left as it is; choose another one.") from None
+    existing = next(folder for folder in (path.absolute(), *path.absolute().parents) if folder.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"Cannot save to '{path}': '{existing}' is not a folder that you can write to.")
+
+
+def write_folder(path: Path, write: Callable[[Path], None], shards: Sequence[Path], over: str | None) -> str:
+    """Calls `write` with an empty data folder, then publishes what it wrote, and returns that folder's name."""
+    path, name = path.resolve(), f"data-{secrets.token_hex(6)}"
+    check_target(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _one_writer(path.parent) as alone:
+        previous = _parts(path)
+        if over and previous and over not in previous:
+            raise InputError(
+                f"Another command has changed '{path.name}' since it was opened here, so it is not overwritten."
+            )
+        # A first save is built beside its place, so that an interrupted one leaves no half-made folder there.
+        root = path if path.is_dir() else path.with_name(f".foto-new-{path.name if alone else name}")
+        try:
+            (root / name).mkdir(parents=True)
+            write(root / name)
+            files = sorted((root / name).iterdir())
+            for file in files:
+                flush(file)
+            sizes = {file.name: file.stat().st_size for file in files}
+            manifest = {"format": FORMAT, "version": VERSION, "data": name, "files": sizes}
+            manifest["shards"] = {file.name: _share(file, root / SHARDS) for file in shards}
+            (root / name / MANIFEST).write_text(json.dumps(manifest))
+            flush(root / name / MANIFEST)
+            (root / name / MANIFEST).replace(root / MANIFEST)
+            if root != path:
+                root.rename(path)
+        finally:
+            _remove_unused(root if root.exists() else path, path, None if alone else {*previous, name})
+    return name
+
+
+@contextmanager
+def _one_writer(parent: Path) -> Iterator[bool]:
+    """Whether this is the only save in there. The system frees the lock when its process dies."""
+    with ExitStack() as stack:
+        try:
+            import fcntl
+
+            stack.callback(os.close, descriptor := os.open(parent, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            alone = True
+        except (ImportError, OSError):  # Windows, and some network drives
+            alone = False
+        yield alone
+
+
+def _share(file: Path, folder: Path) -> int:
+    """Gives the folder the file, if possible without a copy, and returns its size."""
+    folder.mkdir(exist_ok=True)
+    target, size = folder / file.name, read_saved(file, Path.stat).st_size
+    if not target.is_file() or target.stat().st_size != size:
+        with replacing(target) as scratch:
+            try:
+                scratch.hardlink_to(file)
+            except OSError:  # another disk, or one without links
+                shutil.copyfile(file, scratch)
+    return size
+
+
+def _parts(path: Path) -> set[str]:
+    """The names of the data folder and the shards of the analysis that is saved there."""
+    if not (path / MANIFEST).exists():
+        return set()
+    manifest = _manifest(path)
+    return {manifest["data"], *manifest["shards"]}
+
+
+def _remove_unused(root: Path, path: Path, among: Collection[str] | None) -> None:
+    """Earlier and interrupted saves; without the lock only those `among`, since another may be under way.
+
+    Only files with foto's own names go: anything else is the user's.
+    """
+    used = _parts(path) if root == path else set()
+
+    def is_unused(name: str) -> bool:
+        return name not in used and (among is None or root != path or name in among)
+
+    remove_shards(root / SHARDS, is_unused)
+    for folder in filter(_is_data_folder, root.iterdir() if root.is_dir() else []):
+        if is_unused(folder.name):
+            with suppress(OSError):
+                for name in (*DATA_FILES, MANIFEST):
+                    (folder / name).unlink(missing_ok=True)
+                folder.rmdir()
+    if root != path:
+        with suppress(OSError):
+            (root / MANIFEST).unlink(missing_ok=True)
+            root.rmdir()
+
+
+def _is_data_folder(path: Path) -> bool:
+    return bool(DATA_NAME.fullmatch(path.name)) and path.is_dir() and not path.is_symlink()
+
+
+def free_path(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}-{number}") if number > 1 else path for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def read_folder(path: Path, read: Callable[[Path, int], Content]) -> Content:
+    """Calls `read` with the data folder and its format version, after a check that all its files are whole."""
+    if not path.exists():
+        raise InputError(f"There is no analysis '{path}'. Make one with foto fit.")
+    while True:
+        manifest = _manifest(path)
+        try:
+            files = {path / manifest["data"] / name: size for name, size in manifest["files"].items()}
+            for file, size in (files | {path / SHARDS / name: n for name, n in manifest["shards"].items()}).items():
+                if not file.is_file() or file.stat().st_size != size:
+                    raise InputError(f"'{file}' is missing, cut short or changed, so the analysis cannot be opened.")
+            return read(path / manifest["data"], manifest["version"])
+        except (InputError, OSError):
+            # A save in the meantime takes the old files away.
+            if _manifest(path) == manifest:
+                raise
+
+
+def _manifest(path: Path) -> dict[str, Any]:
+    file = path / MANIFEST
+    if not file.is_file():
+        raise InputError(f"'{path}' is not a foto analysis: it has no {MANIFEST}.")
+    damaged = InputError(f"'{file}' is damaged, or was not written by foto.")
+    try:
+        manifest = json.loads(file.read_bytes())
+        if manifest["format"] != FORMAT or manifest["version"] < 1:
+            raise damaged
+        if manifest["version"] > VERSION:
+            raise InputError(
+                f"'{path}' has format version {manifest['version']}, and this foto reads up to version {VERSION}. "
+                "Upgrade foto to open it."
+            )
+        # Names from a file that someone sent must not lead out of the folder.
+        plain = all(re.fullmatch(r"\w+\.\w+", name) for name in manifest["files"].keys())  # noqa: SIM118
+        plain &= all(map(SHARD_NAME.fullmatch, manifest["shards"].keys())) and not (path / SHARDS).is_symlink()
+        if not plain or not DATA_NAME.fullmatch(manifest["data"]) or (path / manifest["data"]).is_symlink():
+            raise damaged
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged from error
+    return manifest

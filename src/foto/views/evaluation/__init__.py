@@ -1,1 +1,0 @@
-"""The papers' measures of a result."""

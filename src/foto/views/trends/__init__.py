@@ -1,1 +1,0 @@
-"""Shares of aspects and topics over time and between groups."""
