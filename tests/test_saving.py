@@ -51,6 +51,18 @@ def test_an_analysis_of_format_1_opens_whole(name):
     assert name != "focus" or analysis.focus(["parcel"]).aspects()["matches"][0] > 0
 
 
+def test_an_analysis_of_format_1_with_placed_and_taught_texts_opens_whole_and_is_saved_anew(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("saved") / "placed", tmp_path / "placed")
+    foto.load(folder).save(folder)
+    assert len(list(folder.glob("data-*"))) == 1
+    analysis, expected = foto.load(folder), pd.read_parquet(folder / "documents.parquet")
+    pd.testing.assert_frame_equal(analysis.documents()[expected.columns], expected)
+    later = pd.read_parquet(folder / "later.parquet").filter(regex="^(text|match_|relevance_)")
+    pd.testing.assert_frame_equal(analysis.place(later["text"]).documents()[later.columns], later, rtol=0.2, atol=0.01)
+    holds = expected["text"].str.contains("password")
+    assert analysis.focus(["password"]).documents()["match_password"][holds].all()
+
+
 def test_an_analysis_of_format_1_in_shards_opens_whole():
     analysis = foto.load(folder := Path(__file__).with_name("saved") / "shards")
     expected, documents = pd.read_parquet(folder / "documents.parquet"), analysis.documents()

@@ -15,20 +15,8 @@ if TYPE_CHECKING:
     from foto.table.read import read_table
 
 __version__ = "0.1.0"
-__all__ = [
-    "PLSV",
-    "WTM",
-    "Analysis",
-    "Aspect",
-    "FoTo",
-    "FocusMap",
-    "InputError",
-    "load",
-    "load_example",
-    "read_codebook",
-    "read_table",
-    "scan_parquet",
-]
+__all__ = ["PLSV", "WTM", "Analysis", "Aspect", "FoTo", "FocusMap", "InputError"]
+__all__ += ["load", "load_example", "read_codebook", "read_table", "scan_parquet"]
 
 # Imported on first use, so that the command starts at once.
 _HOMES = {

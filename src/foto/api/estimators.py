@@ -1,6 +1,6 @@
 """The models as scikit-learn estimators over raw texts."""
 
-from dataclasses import fields
+from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -23,6 +23,7 @@ from foto.workers.cluster import workers_for
 from foto.workers.local import Workers
 
 
+@dataclass(eq=False, repr=False)
 class MapEstimator(TransformerMixin, BaseEstimator):
     """What all models share.
 
@@ -40,14 +41,16 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         From each term to its column in `components_`.
     """
 
-    n_topics: int | str
-    n_components: int
-    text: str | None
-    language: str | None
-    pretokenized: bool
-    max_terms: int | None
-    device: str
-    random_state: Any
+    aspects: Any = None
+    _: KW_ONLY
+    n_topics: int | str = Settings.topics
+    n_components: int = Settings.dims
+    text: str | None = None
+    language: str | None = None
+    pretokenized: bool = False
+    max_terms: int | None = None
+    device: str = "auto"
+    random_state: Any = Settings.seed
 
     def _settings(self, fast: bool = False, sample: int | None = None) -> Settings:
         seed = self.random_state
@@ -102,40 +105,16 @@ def _labels(analysis: Analysis) -> np.ndarray:
     return np.array([*(topic.id for topic in result.topics), -1])[result.topic_index]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FocusMap(MapEstimator):
     """The default model: finds what an aspect means, and answers a new question without a refit.
 
     docs/library.md lists the parameters.
     """
 
-    def __init__(
-        self,
-        aspects: Any = None,
-        *,
-        n_topics: int | str = Settings.topics,
-        n_components: int = Settings.dims,
-        text: str | None = None,
-        language: str | None = None,
-        pretokenized: bool = False,
-        max_terms: int | None = None,
-        encoder: str | Path | None = None,
-        fast: bool = False,
-        sample_size: int | None = None,
-        device: str = "auto",
-        random_state: Any = Settings.seed,
-    ) -> None:
-        self.aspects = aspects
-        self.n_topics = n_topics
-        self.n_components = n_components
-        self.text = text
-        self.language = language
-        self.pretokenized = pretokenized
-        self.max_terms = max_terms
-        self.encoder = encoder
-        self.fast = fast
-        self.sample_size = sample_size
-        self.device = device
-        self.random_state = random_state
+    encoder: str | Path | None = None
+    fast: bool = False
+    sample_size: int | None = None
 
     def fit(
         self,
@@ -159,49 +138,20 @@ class FocusMap(MapEstimator):
             return self._keep(focus_map.fit(corpus, aspects, settings, encoder, vectors, progress, workers))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PaperEstimator(MapEstimator):
     """FoTo, WTM and PLSV take the same parameters; docs/library.md lists them."""
 
     _model: ClassVar[str]
 
-    def __init__(
-        self,
-        aspects: Any = None,
-        *,
-        n_topics: int | str = Settings.topics,
-        n_components: int = Settings.dims,
-        text: str | None = None,
-        language: str | None = None,
-        pretokenized: bool = False,
-        max_terms: int | None = None,
-        word_vectors: str | Path | None = None,
-        epochs: int | None = None,
-        batch_size: int = Recipe.batch_size,
-        learning_rate: float = Recipe.learning_rate,
-        schedule: str = Recipe.schedule,
-        start: str = Recipe.start,
-        ranking_weight: float | None = None,
-        word_dropout: float | None = None,
-        device: str = "auto",
-        random_state: Any = Settings.seed,
-    ) -> None:
-        self.aspects = aspects
-        self.n_topics = n_topics
-        self.n_components = n_components
-        self.text = text
-        self.language = language
-        self.pretokenized = pretokenized
-        self.max_terms = max_terms
-        self.word_vectors = word_vectors
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.schedule = schedule
-        self.start = start
-        self.ranking_weight = ranking_weight
-        self.word_dropout = word_dropout
-        self.device = device
-        self.random_state = random_state
+    word_vectors: str | Path | None = None
+    epochs: int | None = None
+    batch_size: int = Recipe.batch_size
+    learning_rate: float = Recipe.learning_rate
+    schedule: str = Recipe.schedule
+    start: str = Recipe.start
+    ranking_weight: float | None = None
+    word_dropout: float | None = None
 
     def fit(self, X: Any, y: Any = None, *, ranking: Any = None, progress: Progress = silent) -> Self:
         """Fits on a list, series or data frame of texts. `y` is ignored.
