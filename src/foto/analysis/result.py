@@ -1,23 +1,25 @@
 """Everything that a fit found. Every table, figure and command reads this and nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from foto.analysis.settings import Settings
-from foto.aspects.definition import Aspect, aspect_index
+from foto.aspects.definition import SENTIMENTS, Aspect, aspect_index
 from foto.errors import unknown
 from foto.records import Record
 from foto.table.corpus import Corpus
+from foto.topics.describe import without_repeats
 from foto.topics.tree import Layer, Topic, flattened, ids_by_layer, indices
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
 MODEL_NAMES = {"focus": "FocusMap", "foto": "FoTo", "wtm": "WTM", "plsv": "PLSV"}
-ROW_ARRAYS = "positions", "relevance", "matches", "keyword_hits", "close_rows"
+ROW_ARRAYS = "positions", "relevance", "matches", "keyword_hits", "close_rows", "quotes", "sentiments", "overall"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class FoundAspect:
     """What the user's judgements of a sample showed."""
     judgements: Sequence[tuple[int, bool | None]] = ()
     """Rows that were judged in the server, so that an audit there can be taken up again."""
+    side: str | None = None
+    """As it was read: "positive", "negative", or None for a subject that takes both."""
+    unsure: bool = False
+    """Whether its count is likely to be far off."""
 
     @property
     def name(self) -> str:
@@ -81,6 +87,12 @@ class Result(Generic[Model]):
     """Texts by aspects: for a match without a keyword, the row of the match that it is closest to, or -1."""
     aspect_positions: np.ndarray
     fitted: Model
+    quotes: np.ndarray | None = None
+    """Texts by aspects by 2: where the most relevant passage starts and ends in the stripped text."""
+    sentiments: np.ndarray | None = None
+    """Texts by aspects."""
+    overall: np.ndarray | None = None
+    """Each text's own sentiment. These three are None for a model that reads no passages."""
     notices: Sequence[str] = ()
     novelty: Novelty | None = None
     """After `place`: the new texts that fit nothing on the map."""
@@ -88,6 +100,31 @@ class Result(Generic[Model]):
     """Temporary folders with shards in them, which last as long as a result holds them."""
     stamp: str | None = None
     """Which save of its folder it was opened from."""
+
+    @property
+    def row_arrays(self) -> dict[str, np.ndarray]:
+        return {name: array for name in ROW_ARRAYS if (array := getattr(self, name)) is not None}
+
+    def distinct_passages(self, rows: Iterable[int], aspect: int | None, count: int) -> list[str]:
+        """What the first of these texts say about the aspect, without repeats. A text that does not match is whole."""
+
+        def passage(row: int) -> str:
+            if aspect is None or self.quotes is None or not self.matches[row, aspect]:
+                return self.corpus.texts[row]
+            return self.corpus.texts[row].strip()[slice(*self.quotes[row, aspect])]
+
+        return list(islice(without_repeats(map(passage, rows), str), count))
+
+    def examples(self, topic: Topic, rows: Iterable[int], count: int) -> list[str]:
+        """A kind is shown by its texts' passages on its aspect."""
+        return self.distinct_passages(rows, None if topic.aspect is None else self.aspect_named(topic.aspect), count)
+
+    def sentiment_counts(self, aspect: int) -> dict[str, int]:
+        """Among its matches."""
+        if self.sentiments is None:
+            return {}
+        counts = np.bincount(self.sentiments[self.matches[:, aspect], aspect], minlength=len(SENTIMENTS))
+        return dict(zip(SENTIMENTS, counts.tolist(), strict=True))
 
     @property
     def axes(self) -> list[str]:

@@ -1,12 +1,15 @@
 """The tables of a result."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from foto.analysis.result import Result
+from foto.aspects.definition import SENTIMENTS
+from foto.table.shards import as_texts
 from foto.text import one_line
 
 
@@ -29,10 +32,17 @@ def document_blocks(result: Result) -> Iterator[pd.DataFrame]:
             **dict(zip(result.axes, result.positions[rows].T.astype(float), strict=True)),
             **_topic_columns(result, rows),
         }
+        texts = as_texts(table[result.corpus.text_column]).to_numpy()
+        if result.overall is not None:
+            columns["sentiment"] = _sentiments(result.overall[rows])
         for i, aspect in enumerate(result.aspects):
             columns[f"relevance_{aspect.name}"] = result.relevance[rows, i]
             columns[f"match_{aspect.name}"] = result.matches[rows, i]
             columns[f"why_{aspect.name}"] = _reasons(result, rows, i, quotes)
+            if result.sentiments is not None and result.quotes is not None:
+                matches = result.matches[rows, i]
+                columns[f"sentiment_{aspect.name}"] = _sentiments(np.where(matches, result.sentiments[rows, i], -1))
+                columns[f"quote_{aspect.name}"] = _passages(texts, result.quotes[rows, i], matches)
         if result.novelty:
             columns["fits_nothing"] = new_theme[rows] > -2
             columns["new_theme"] = pd.arrays.IntegerArray(new_theme[rows], new_theme[rows] < 0)
@@ -41,6 +51,16 @@ def document_blocks(result: Result) -> Iterator[pd.DataFrame]:
             columns["note"][holds[rows]] = note
         own = table.set_axis(_beside(table.columns, columns), axis="columns").reset_index(drop=True)
         yield pd.concat([own, pd.DataFrame(columns)], axis="columns").set_axis(table.index)
+
+
+def _sentiments(codes: np.ndarray) -> Any:
+    return pd.array(SENTIMENTS, "str").take(codes, allow_fill=True)
+
+
+def _passages(texts: np.ndarray, spans: np.ndarray, matches: np.ndarray) -> Any:
+    quotes = np.full(len(texts), None, object)
+    quotes[matches] = [text.strip()[a:b] for text, (a, b) in zip(texts[matches], spans[matches].tolist(), strict=True)]
+    return pd.array(quotes, "str")
 
 
 def _beside(names: Collection[str], taken: Collection[str]) -> list[str]:
@@ -55,21 +75,26 @@ def _beside(names: Collection[str], taken: Collection[str]) -> list[str]:
 
 
 def _quotes(result: Result) -> dict[int, str]:
-    """Of the rows that others are close to. They lie all over the corpus, so they are read together."""
+    """The rows that others are close to. They lie all over the corpus, so they are read together."""
     rows = np.unique(result.close_rows[(result.close_rows >= 0) & (result.keyword_hits < 0)])
-    return {row: one_line(text, 120) for row, text in zip(rows.tolist(), result.corpus.texts_at(rows), strict=True)}
+    return dict(zip(rows.tolist(), result.corpus.texts_at(rows), strict=True))
 
 
 def _reasons(result: Result, rows: np.ndarray, aspect: int, quotes: Mapping[int, str]) -> Any:
     """Why each text matches; missing if it does not."""
     keywords, reasons = result.aspects[aspect].definition.keywords, np.full(len(rows), None, object)
 
+    @cache
+    def close_to(row: int) -> str:
+        passage = quotes[row] if result.quotes is None else quotes[row].strip()[slice(*result.quotes[row, aspect])]
+        return f"close to row {row}: “{one_line(passage, 120)}”"
+
     def reason(row: int, keyword: int, close: int) -> str:
         if keyword >= 0:
             return f"holds “{keywords[keyword]}”"
         if close == row:
             return "given as an example"
-        return f"close to row {close}: “{quotes[close]}”" if close >= 0 else "close in meaning to the aspect"
+        return close_to(close) if close >= 0 else "close in meaning to the aspect"
 
     own = rows[matches := result.matches[rows, aspect]]
     evidence = own, result.keyword_hits[own, aspect], result.close_rows[own, aspect]
@@ -87,13 +112,14 @@ def topics(result: Result) -> pd.DataFrame:
             "kind_of": pd.array([topic.aspect for topic in result.topics], "str"),
             "theme": pd.array([topic.theme for topic in result.topics], "str"),
             "words": [list(topic.words) for topic in result.topics],
-            "examples": [[result.corpus.texts[row] for row in topic.examples] for topic in result.topics],
+            "examples": [result.examples(topic, topic.examples, len(topic.examples)) for topic in result.topics],
             **{f"relevance_{aspect.name}": result.topic_relevance[:, i] for i, aspect in enumerate(result.aspects)},
         }
     )
 
 
 def aspects(result: Result) -> pd.DataFrame:
+    counts = pd.DataFrame(map(result.sentiment_counts, range(len(result.aspects))), columns=SENTIMENTS, dtype="Int64")
     return pd.DataFrame(
         {
             "aspect": [aspect.name for aspect in result.aspects],
@@ -102,6 +128,10 @@ def aspects(result: Result) -> pd.DataFrame:
             "extension": [list(aspect.extension) for aspect in result.aspects],
             "not_found": [list(aspect.missing) for aspect in result.aspects],
             "matches": result.matches.sum(axis=0),
+            "description": pd.array([aspect.definition.description or None for aspect in result.aspects], "str"),
+            "side": pd.array([aspect.side for aspect in result.aspects], "str"),
+            **{name: counts[name] for name in ("positive", "negative", "neutral", "mixed")},
+            "unsure": np.array([aspect.unsure for aspect in result.aspects], bool),
         }
     )
 

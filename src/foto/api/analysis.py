@@ -15,7 +15,7 @@ from foto.analysis.result import MODEL_NAMES, Result
 from foto.api.trends import Trends
 from foto.aspects.definition import Aspect, as_aspects
 from foto.errors import InputError, require_whole
-from foto.findings import audit
+from foto.findings import audit, coding
 from foto.findings.grouping import group_rows
 from foto.findings.shares import count_shares
 from foto.progress import Progress, silent
@@ -24,6 +24,7 @@ from foto.table.corpus import as_corpus
 from foto.topics.describe import distinct_rows
 from foto.topics.tree import proportions
 from foto.views.audit import read_sheet, sheet
+from foto.views.coding_sheet import coding_sheet, read_coding_sheet
 from foto.views.export import export
 from foto.workers.cluster import workers_for
 
@@ -124,13 +125,54 @@ class Analysis:
         """Without the last `rename`, `merge` or `split`."""
         return self._with(editing.undo(self._result))
 
-    def audit_sheet(self, aspect: str, n: int = audit.USUAL_SAMPLE, *, seed: int = 0) -> pd.DataFrame:
-        """A sample to judge: fill in `relevant` with yes or no, and pass it to `audit`."""
+    def audit_sheet(self, aspect: str | None = None, n: int = audit.USUAL_SAMPLE, *, seed: int = 0) -> pd.DataFrame:
+        """A sample to judge with yes or no, and pass to `audit`. Without an aspect, a random one for all of them."""
+        if aspect is None:
+            return coding_sheet(self._result, coding.rows_to_code(self._result, n, seed, True), True)
         return sheet(self._result, audit.draw(self._result, aspect, n, seed))
 
-    def audit(self, aspect: str, judged: str | Path | pd.DataFrame) -> "Analysis":
-        """With the aspect's count checked against a judged sheet; `audits` has the estimates."""
-        return self._with(audit.judged(self._result, *read_sheet(self._result, aspect, judged)))
+    def audit(self, aspect: str | None, judged: str | Path | pd.DataFrame) -> "Analysis":
+        """With the aspect's count, or with None every count, checked against a sheet; `audits` has the estimates."""
+        if aspect is not None:
+            return self._with(audit.judged(self._result, *read_sheet(self._result, aspect, judged)))
+        if not (coded := read_coding_sheet(self._result, judged)).at_random:
+            raise InputError("Only rows that were drawn at random can check a count. Draw them with foto audit --out.")
+        return self._with(audit.checked_at_random(self._result, coded.codes))
+
+    def coding_sheet(self, n: int = coding.USUAL_ROWS, *, seed: int = 0) -> pd.DataFrame:
+        """The rows that are most worth coding next, with a column to fill in for each aspect. `teach` takes it."""
+        self._require_teachable()
+        return coding_sheet(self._result, coding.rows_to_code(self._result, n, seed, False), False)
+
+    def teach(
+        self,
+        sheet: str | Path | pd.DataFrame | None = None,
+        *,
+        column: str | None = None,
+        random: bool = False,
+        progress: Progress = silent,
+    ) -> "Analysis":
+        """FocusMap: improves the aspects from a coded sheet, or from the `column` that lists each row's earlier codes.
+
+        `random` says that the coded rows were chosen at random, so that they also check the counts.
+        """
+        self._require_teachable()
+        if sheet is not None and column is None:
+            codes, drawn_at_random, notices = read_coding_sheet(self._result, sheet)
+        elif column is not None and sheet is None:
+            (codes, notices), drawn_at_random = coding.earlier_codes(self._result, column), False
+        else:
+            raise InputError("Teach from either a sheet or a column of earlier codes.")
+        checked = audit.checked_at_random(self._result, codes) if random or drawn_at_random else self._result
+        with devices.using(self._device):
+            taught = operations.focus(checked, coding.taught(checked, codes), None, progress)
+        return self._with(replace(taught, notices=[*taught.notices, *notices]))
+
+    def _require_teachable(self) -> None:
+        if self._result.model != "focus":
+            raise InputError(
+                f"{MODEL_NAMES[self._result.model]} matches keywords only, and cannot be taught. Use FocusMap."
+            )
 
     def audits(self) -> dict[str, dict[str, Any]]:
         """For each checked aspect, `count`, `precision` and `recall`, each with `estimate`, `low` and `high`."""
@@ -141,7 +183,7 @@ class Analysis:
         sample, judgements = read_sheet(self._result, aspect, judged)
         checked = audit.judged(self._result, sample, judgements)
         with devices.using(self._device):
-            return self._with(operations.focus(checked, audit.taught(checked, aspect, judgements), None, progress))
+            return self._with(operations.focus(checked, coding.taught(checked, {aspect: judgements}), None, progress))
 
     def trends(
         self,

@@ -2,16 +2,12 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
-from foto.aspects.definition import Aspect, as_aspects, split_list
-from foto.errors import InputError, unknown
+from foto.aspects.definition import FIELDS, Aspect, as_aspects, entries_of, from_entry, split_list
+from foto.errors import InputError
 from foto.files import replacing
 from foto.table.source import decode
-
-FIELDS = {field.name: field.default for field in fields(Aspect) if field.name != "name"}
 
 
 def read_codebook(path: str | Path) -> list[Aspect]:
@@ -20,23 +16,12 @@ def read_codebook(path: str | Path) -> list[Aspect]:
         raise InputError(f"There is no code book '{path}'.")
     try:
         book = tomllib.loads(decode(Path(path).read_bytes(), None))
-        if list(book) == ["aspects"] and isinstance(book["aspects"], dict) and "keywords" not in book["aspects"]:
-            book = book["aspects"]
-        if not book:
+        entries = {name: split_list(own) if isinstance(own, str) else own for name, own in entries_of(book).items()}
+        if not (aspects := as_aspects([from_entry(name, own) for name, own in entries.items()])):
             raise InputError("it names no aspect.")
-        return as_aspects([_aspect(name, entry) for name, entry in book.items()])
+        return aspects
     except (tomllib.TOMLDecodeError, InputError) as error:
         raise InputError(f"Cannot read the code book '{path}': {error}") from error
-
-
-def _aspect(name: str, entry: Any) -> Aspect:
-    given = {"keywords": [], **(entry if isinstance(entry, dict) else {"keywords": entry})}
-    for field, value in given.items():
-        if field not in FIELDS:
-            raise unknown("field", field, FIELDS)
-        if field in ("keywords", "strike", "exclude") and isinstance(value, str):
-            given[field] = split_list(value)
-    return Aspect(name=name, **given)
 
 
 def codebook(aspects: Sequence[Aspect]) -> str:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from foto import limits
 from foto.errors import InputError, unknown
 
 CUTOFF = 0.5
+SENTIMENTS = "negative", "neutral", "positive", "mixed"
+"""Arrays hold a sentiment as its place here, and -1 for none."""
+SIDES = "auto", "positive", "negative", "both"
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,25 @@ class Aspect:
     unlike: Sequence[str] = ()
     """FocusMap: example texts that are not."""
     cutoff: float = CUTOFF
-    """FocusMap: the relevance from which a text matches. Relevance is scaled so that the data's own cut-off is 0.5."""
+    """FocusMap: the relevance from which a text matches."""
+    description: str = ""
+    """What belongs to it, in a sentence. FocusMap learns from that too."""
+    side: str = "auto"
+    """FocusMap: whether it is praise, a complaint, or a subject that takes both. By default its keywords tell."""
+    sentiments: Sequence[tuple[str, str]] = ()
+    """FocusMap: examples, each with the sentiment that the user has given it."""
 
     def __post_init__(self) -> None:
         for field in ("keywords", "strike", "exclude", "like", "unlike"):
             object.__setattr__(self, field, _strings(getattr(self, field)))
         if not (isinstance(self.cutoff, int | float) and 0 < self.cutoff < 1):
             raise InputError(f"A cut-off must lie between 0 and 1, not {self.cutoff!r}.")
+        if not isinstance(self.description, str):
+            raise InputError(f"A description must be a string, not {self.description!r}.")
+        if self.side not in SIDES:
+            raise unknown("side", self.side, SIDES)
+        object.__setattr__(self, "description", self.description.strip())
+        object.__setattr__(self, "sentiments", tuple(map(_coded, self.sentiments)))
         limits.check(len(self.keywords) + len(self.exclude) + len(self.strike), limits.KEYWORDS, "words in an aspect")
         if not self.keywords:
             raise InputError(f"Aspect '{self.name}' has no keyword." if self.name else "An aspect has no keyword.")
@@ -42,7 +57,40 @@ class Aspect:
 
     @property
     def is_keywords_only(self) -> bool:
-        return not (self.exclude or self.like or self.unlike) and self.cutoff == CUTOFF
+        return (
+            not (self.exclude or self.like or self.unlike) and self.cutoff == CUTOFF and self.side in ("auto", "both")
+        )
+
+
+FIELDS = {field.name: field.default for field in fields(Aspect) if field.name != "name"}
+
+
+def entries_of(book: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A code book may keep them all under the one key "aspects"."""
+    inner = book.get("aspects") if len(book) == 1 else None
+    return inner if isinstance(inner, Mapping) and "keywords" not in inner else book
+
+
+def from_entry(name: str, entry: Any) -> Aspect:
+    """A code book's entry: an aspect, its keywords, or a mapping of its fields."""
+    if isinstance(entry, Aspect):
+        return replace(entry, name=name)
+    if not isinstance(entry, Mapping):
+        return Aspect(entry, name)
+    given = {"keywords": [], **entry}
+    for field, value in given.items():
+        if field not in FIELDS:
+            raise unknown("field", field, FIELDS)
+        if field in ("keywords", "strike", "exclude") and isinstance(value, str):
+            given[field] = split_list(value)
+    return Aspect(name=name, **given)
+
+
+def _coded(pair: Any) -> tuple[str, str]:
+    match pair:
+        case [str(text), str(sentiment)] if sentiment in SENTIMENTS:
+            return text, sentiment
+    raise InputError(f"A coded sentiment is a text and one of {', '.join(SENTIMENTS)}, not {pair!r}.")
 
 
 def _strings(values: Any) -> tuple[str, ...]:
@@ -70,23 +118,26 @@ def parse_aspect(typed: str) -> Aspect:
 
 
 def as_aspects(aspects: Any) -> list[Aspect]:
-    """Takes a mapping from names to keywords, or a list of keywords, of lists of keywords or of aspects."""
+    """Takes a code book as a mapping, or a list of keywords, of lists of keywords or of aspects."""
     if isinstance(aspects, Mapping):
-        result = [
-            replace(value, name=name) if isinstance(value, Aspect) else Aspect(value, name)
-            for name, value in aspects.items()
-        ]
+        result = [from_entry(name, entry) for name, entry in entries_of(aspects).items()]
     elif aspects is None:
         result = []
     else:
         values = aspects if isinstance(aspects, Iterable) and not isinstance(aspects, str) else [aspects]
-        result = [value if isinstance(value, Aspect) else Aspect(value) for value in values]
+        result = [value if isinstance(value, Aspect) else _listed(value) for value in values]
     names = [aspect.name for aspect in result]
     limits.check(len(names), limits.ASPECTS, "aspects")
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"Two aspects are named '{name}'. Give each its own name.")
     return result
+
+
+def _listed(value: Any) -> Aspect:
+    if isinstance(value, Mapping):
+        return from_entry(value.get("name", ""), {field: own for field, own in value.items() if field != "name"})
+    return Aspect(value)
 
 
 def aspect_index(aspects: Sequence[Aspect], name: str) -> int:

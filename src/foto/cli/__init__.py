@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from foto import __version__
-from foto.cli import answering, editing, fitting, housekeeping, reading, viewing
+from foto.cli import answering, editing, fitting, housekeeping, reading, teaching, viewing
 from foto.errors import InputError, describe
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ for command in (
     reading.export,
     reading.search,
     fitting.focus,
+    teaching.teach,
     fitting.place,
     answering.trends,
     answering.audit,

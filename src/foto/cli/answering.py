@@ -11,7 +11,7 @@ from foto.errors import InputError, describe
 from foto.text import one_line
 
 if TYPE_CHECKING:
-    from foto.analysis.result import Result
+    from foto.api.analysis import Analysis
 
 Period = Literal["hour", "day", "week", "month", "quarter", "year"]
 
@@ -43,57 +43,59 @@ def trends(
 
 def audit(
     folder: options.Folder,
-    aspect: Annotated[str, Option(metavar="NAME", help="The aspect to check.")],
+    aspect: Annotated[str | None, Option(metavar="NAME", help="The aspect to check.  [default: all]")] = None,
     out: Annotated[Path | None, Option(metavar="SHEET", help="The sheet to write, .csv or .xlsx.")] = None,
     sample: Annotated[int, Option(metavar="N", help="How many texts to draw.")] = 150,
     seed: Annotated[int, Option(metavar="N", help="Another seed draws another sample.")] = 0,
-    judged: Annotated[Path | None, Option(metavar="SHEET", help="The sheet, with 'relevant' filled in.")] = None,
+    judged: Annotated[Path | None, Option(metavar="SHEET", help="The sheet, once it is filled in.")] = None,
     learn: Annotated[
         Path | None, Option(metavar="DIR2", help="Also improve the aspect from it, and save there.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the estimates as one JSON object.")] = False,
 ) -> None:
     """Check a count: draw a sample to judge, then estimate the true count, precision and recall from it."""
-    from foto.findings.audit import draw
-    from foto.storage.store import load_result
-    from foto.views.audit import write_sheet
+    from foto.api.analysis import load
+    from foto.views.sheets import write_sheet
 
     if (out is None) == (judged is None) or (learn and out):
         raise InputError("Draw a sheet with --out SHEET.csv. Once it is filled in, give it with --judged SHEET.csv.")
-    result = load_result(folder)
+    analysis = load(folder)
     if judged:
-        _estimate(result, folder, aspect, judged, learn, as_json)
+        _estimate(analysis, folder, aspect, judged, learn, as_json)
     elif out:
-        write_sheet(result, drawn := draw(result, aspect, sample, seed), out)
-        terminal.show(
-            f"Wrote {len(drawn.rows):,} texts to {out}. Fill in 'relevant' with yes or no, then use --judged."
-        )
+        write_sheet(analysis._result, drawn := analysis.audit_sheet(aspect, sample, seed=seed), out)
+        where = "'relevant'" if aspect else "each aspect"
+        terminal.show(f"Wrote {len(drawn):,} texts to {out}. Fill in {where} with yes or no, then use --judged.")
 
 
-def _estimate(result: "Result", folder: Path, aspect: str, sheet: Path, learn: Path | None, as_json: bool) -> None:
-    from foto import operations
-    from foto.findings.audit import judged, taught
+def _estimate(
+    analysis: "Analysis", folder: Path, aspect: str | None, sheet: Path, learn: Path | None, as_json: bool
+) -> None:
     from foto.storage.store import save_result
-    from foto.views.audit import in_words, read_sheet
+    from foto.views.audit import in_words
 
-    sample, judgements = read_sheet(result, aspect, sheet)
-    checked = judged(result, sample, judgements)
-    improved = learn and operations.focus(checked, taught(checked, aspect, judgements))
-    estimates = checked.aspects[sample.aspect].audit or {}
+    checked = analysis.audit(aspect, sheet)
+    improved = learn and (analysis.learn(aspect, sheet) if aspect else analysis.teach(sheet))
+    audits = {name: audit for name, audit in checked.audits().items() if aspect in (None, name)}
     try:
-        save_result(checked, folder, result.stamp)
+        save_result(checked._result, folder, analysis._result.stamp)
     except (InputError, OSError) as error:
         terminal.warn([f"The estimates were not kept with the analysis, so a report will lack them. {describe(error)}"])
-    if estimates["blank"]:
-        rows = one_line(", ".join(map(str, estimates["blank_rows"])), 200)
-        terminal.warn([f"{estimates['blank']} rows were left blank and did not count: {rows}"])
-    lines = [one_line(f"{aspect}: {in_words(estimates)}")]
+    if aspect and audits[aspect]["blank"]:
+        rows = one_line(", ".join(map(str, audits[aspect]["blank_rows"])), 200)
+        terminal.warn([f"{audits[aspect]['blank']} rows were left blank and did not count: {rows}"])
+    lines = [one_line(f"{name}: {in_words(audit)}") for name, audit in audits.items()]
     if learn and improved:
-        save_result(improved, learn)
-        matches = improved.matches[:, sample.aspect].sum()
-        lines.append(f"Saved the improved aspect to {learn}: {matches:,} matches. To know its accuracy, audit it anew.")
+        improved.save(learn)
+        counts = improved.aspects().set_index("aspect")["matches"]
+        matches = f": {counts[aspect]:,} matches" if aspect else ""
+        lines.append(f"Saved the improved analysis to {learn}{matches}. To know its accuracy, audit it anew.")
     if as_json:
-        print(json.dumps({key: estimates[key] for key in ("count", "precision", "recall")}))
+        figures = {
+            name: {k: audit[k] for k in ("count", "precision", "recall") if k in audit}
+            for name, audit in audits.items()
+        }
+        print(json.dumps(figures[aspect] if aspect else figures))
     else:
         terminal.show(*lines)
 

@@ -29,6 +29,8 @@ def fit(
     like: options.Likes = None,
     unlike: options.Unlikes = None,
     cutoff: options.Cutoffs = None,
+    description: options.Descriptions = None,
+    side: options.Sides = None,
     model: Annotated[Literal["focus", "foto", "wtm", "plsv"], Option(help="FocusMap, or a paper's model.")] = "focus",
     topics: Annotated[str, Option(metavar="N|auto", help="The number of topics.")] = "auto",
     dims: Annotated[int, Option(metavar="2|3", help="Dimensions of the map.")] = 2,
@@ -71,7 +73,16 @@ def fit(
     count = int(topics) if topics.isdecimal() else topics
     settings = Settings(count, dims, seed, language, pretokenized, max_terms, fast, sample)
     aspects = options.parse_aspects(aspect, codebook)
-    aspects = options.refined(aspects, strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
+    aspects = options.refined(
+        aspects,
+        strike=strike,
+        exclude=exclude,
+        like=like,
+        unlike=unlike,
+        cutoff=cutoff,
+        description=description,
+        side=side,
+    )
     training = _given(
         epochs=epochs,
         batch_size=batch_size,
@@ -134,6 +145,8 @@ def focus(
     like: options.Likes = None,
     unlike: options.Unlikes = None,
     cutoff: options.Cutoffs = None,
+    description: options.Descriptions = None,
+    side: options.Sides = None,
     ranking: options.Rankings = None,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
@@ -146,12 +159,14 @@ def focus(
     from foto.storage.folder import check_target
     from foto.storage.store import load_result
 
-    changes = _given(strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff)
+    changes = _given(
+        strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff, description=description, side=side
+    )
     if not (aspect or codebook or ranking or changes):
         raise InputError("Say what to focus on with --aspect, or refine the aspects with an option such as --cutoff.")
     check_target(out)
     result = load_result(folder)
-    stamp = result.stamp if _same(out, folder) else None
+    stamp = result.stamp if options.same_folder(out, folder) else None
     if stamp and result.model != "focus" and len(result.layers) > 1:
         raise InputError("This model is fitted anew, and your edits of the topics would be lost. Choose another --out.")
     aspects = options.parse_aspects(aspect, codebook) or [found.definition for found in result.aspects]
@@ -184,7 +199,7 @@ def place(
 
     check_target(out)
     result = load_result(folder)
-    stamp = result.stamp if _same(out, folder) else None
+    stamp = result.stamp if options.same_folder(out, folder) else None
     if stamp and not append:
         raise InputError(f"That would replace the texts in '{folder}'. Choose another --out, or add --append.")
     with _workers(scheduler, out) as workers:
@@ -192,10 +207,6 @@ def place(
         with working(device, quiet) as progress:
             result = operations.place(result, corpus, append, options.read_vectors(vectors), progress, workers)
         _finish(result, out, quiet, stamp)
-
-
-def _same(out: Path, folder: Path) -> bool:
-    return out.exists() and out.samefile(folder)
 
 
 def _finish(result: "Result", out: Path, quiet: bool, stamp: str | None = None) -> None:

@@ -63,6 +63,13 @@ Cutoffs = Annotated[
     list[str] | None,
     Option("--cutoff", metavar="[NAME=]X", help="FocusMap: the relevance from which a text matches.  [default: 0.5]"),
 ]
+Descriptions = Annotated[
+    list[str] | None, Option("--description", metavar="[NAME=]TEXT", help="What belongs to the aspect, in a sentence.")
+]
+Sides = Annotated[
+    list[str] | None,
+    Option("--side", metavar="[NAME=]positive|negative|both", help="FocusMap: overrules how the keywords were read."),
+]
 Vectors = Annotated[Path | None, Option("--vectors", metavar="FILE.npy", help="FocusMap: your own, one for each row.")]
 Rankings = Annotated[
     list[str] | None,
@@ -75,6 +82,10 @@ def parse_aspects(options: Sequence[str] | None, codebook: Path | None) -> list[
     from foto.aspects.codebook import read_codebook
 
     return as_aspects([*(read_codebook(codebook) if codebook else []), *map(parse_aspect, options or [])])
+
+
+def same_folder(out: Path, folder: Path) -> bool:
+    return out.exists() and out.samefile(folder)
 
 
 def column_names(options: Sequence[str] | None, known: Collection[str]) -> list[str]:
@@ -90,14 +101,16 @@ def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[A
             name, value = split_name(option)
             if not aspects:
                 raise InputError(f"--{field} needs an aspect. Add one with --aspect.")
-            if not name and len(aspects) > 1 and field in ("like", "unlike"):
-                raise InputError(f"Say which aspect the example is for, as in --{field} '{aspects[0].name}={value}'.")
+            if not name and len(aspects) > 1 and field in ("like", "unlike", "description"):
+                raise InputError(f"Say which aspect that is for, as in --{field} '{aspects[0].name}={value}'.")
             for i in [aspect_index(aspects, name)] if name else range(len(aspects)):
                 aspects[i] = replace(aspects[i], **{field: _with_value(aspects[i], field, value)})
     return aspects
 
 
 def _with_value(aspect: Aspect, field: str, value: str) -> Any:
+    if field in ("description", "side"):
+        return value.strip()
     if field != "cutoff":
         return [*getattr(aspect, field), *([value] if field in ("like", "unlike") else split_list(value))]
     try:

@@ -8,14 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foto.analysis.result import FoundAspect, Result
-from foto.aspects.definition import Aspect
 from foto.errors import InputError, require_whole
 from foto.findings import survey
 from foto.words.index import among
 
 USUAL_SAMPLE, FEWEST_JUDGEMENTS, LARGEST_SAMPLE = 150, 10, 20_000
-Judgements = Mapping[int, bool | None]
-"""By row; None where the user left it blank."""
+MEANING = "name", "keywords", "exclude", "description", "side"
+"""The fields that say what an aspect is, and so what a judgement was of."""
+Verdict = bool | str | None
+"""A sentiment means yes. None is a blank."""
+Judgements = Mapping[int, Verdict]
+"""By row."""
 
 
 @dataclass(frozen=True)
@@ -27,21 +30,27 @@ class Sample:
     plan: survey.Design
 
 
-def draw(result: Result, aspect: str, size: int, seed: int) -> Sample:
-    """Blank texts are left out, and so are those that the aspect was taught with."""
-    require_whole("The size of the sample", size, FEWEST_JUDGEMENTS, LARGEST_SAMPLE)
-    require_whole("The seed", seed, 0, 2**32 - 1)
-    s, texts = result.aspect_named(aspect), result.corpus.texts
+def untaught_rows(result: Result, s: int) -> np.ndarray:
+    """Without the blank texts, and those that the aspect was taught with."""
     asked = result.aspects[s].definition
-    rows = np.flatnonzero(~result.blank & ~among(texts, [*asked.like, *asked.unlike]))
-    if not len(rows):
-        raise InputError(f"No text is left to judge for '{aspect}'.")
+    return np.flatnonzero(~result.blank & ~among(result.corpus.texts, [*asked.like, *asked.unlike]))
+
+
+def _ranked(result: Result, s: int) -> np.ndarray:
+    if not len(rows := untaught_rows(result, s)):
+        raise InputError(f"No text is left to judge for '{result.aspects[s].name}'.")
     keys = [-result.relevance[:, s], ~result.matches[:, s]]
     if result.model != "focus":
         # Under Eq. 4 most texts tie at zero, and there nearness on the map still ranks them.
         keys.insert(0, np.linalg.norm(result.positions - result.aspect_positions[s], axis=1))
-    ranked = rows[np.lexsort([key[rows] for key in keys])]
-    plan = survey.design(len(rows), int(result.matches[rows, s].sum()), size, seed)
+    return rows[np.lexsort([key[rows] for key in keys])]
+
+
+def draw(result: Result, aspect: str, size: int, seed: int) -> Sample:
+    require_whole("The size of the sample", size, FEWEST_JUDGEMENTS, LARGEST_SAMPLE)
+    require_whole("The seed", seed, 0, 2**32 - 1)
+    ranked = _ranked(result, s := result.aspect_named(aspect))
+    plan = survey.design(len(ranked), int(result.matches[ranked, s].sum()), size, seed)
     drawn = ranked[plan.drawn]
     content = repr(
         (aspect, plan.bounds.tolist(), list(zip(drawn.tolist(), result.corpus.texts_at(drawn), strict=True)))
@@ -64,7 +73,7 @@ def redraw(result: Result, aspect: str, sheet: str | None, judgements: Judgement
 
 def judged(result: Result, sample: Sample, judgements: Judgements) -> Result:
     """The result with the estimates kept beside the aspect."""
-    verdicts = np.array([judgements.get(row) for row in sample.rows.tolist()], float)
+    verdicts = np.array([v if v is None else bool(v) for v in map(judgements.get, sample.rows.tolist())], float)
     known = ~np.isnan(verdicts)
     if known.sum() < min(FEWEST_JUDGEMENTS, len(verdicts)):
         raise InputError(
@@ -88,16 +97,16 @@ def judged(result: Result, sample: Sample, judgements: Judgements) -> Result:
     return replace(result, aspects=[replace(a, audit=audit) if a is aspect else a for a in result.aspects])
 
 
-def taught(result: Result, aspect: str, judgements: Judgements) -> list[Aspect]:
-    """All aspects, that one with the judged texts as its examples. A later judgement replaces an earlier one."""
-    aspects, s = [found.definition for found in result.aspects], result.aspect_named(aspect)
-    # Among copies of a text, a verdict outweighs a blank.
-    ordered = sorted(judgements.items(), key=lambda judgement: judgement[1] is not None)
-    given = {result.corpus.texts[row].strip(): verdict for row, verdict in ordered}
-    verdicts = {**dict.fromkeys(aspects[s].like, True), **dict.fromkeys(aspects[s].unlike, False), **given}
-    like, unlike = ([text for text, verdict in verdicts.items() if verdict is side] for side in (True, False))
-    aspects[s] = replace(aspects[s], like=like, unlike=unlike)
-    return aspects
+def checked_at_random(result: Result, codes: Mapping[str, Judgements]) -> Result:
+    """Rows that were drawn at random serve every aspect: each sorts them into its own strata afterwards."""
+    for aspect, judgements in codes.items():
+        ranked = _ranked(result, s := result.aspect_named(aspect))
+        drawn = np.flatnonzero(np.isin(ranked, list(judgements)))
+        if len(drawn) < min(FEWEST_JUDGEMENTS, len(ranked)):
+            raise InputError(f"A check of '{aspect}' needs {FEWEST_JUDGEMENTS} coded rows that it was not taught with.")
+        plan = replace(survey.design(len(ranked), int(result.matches[ranked, s].sum()), len(drawn), 0), drawn=drawn)
+        result = judged(result, Sample(s, "", ranked[drawn], plan), judgements)
+    return result
 
 
 def with_audits(result: Result, earlier: Result) -> Result:
@@ -107,7 +116,7 @@ def with_audits(result: Result, earlier: Result) -> Result:
     def carried(s: int, aspect: FoundAspect) -> FoundAspect:
         for then, old in enumerate(earlier.aspects):
             before, now, audit = old.definition, aspect.definition, old.audit
-            if (before.name, before.keywords, before.exclude) == (now.name, now.keywords, now.exclude):
+            if all(getattr(before, field) == getattr(now, field) for field in MEANING):
                 same = np.array_equal(result.matches[:, s], earlier.matches[:, then])
                 if audit and not (same and (before.like, before.unlike) == (now.like, now.unlike)):
                     audit = {key: audit[key] for key in ("count", "judged", "blank")}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foto.analysis.new_themes import describe_novelty
-from foto.analysis.result import ROW_ARRAYS, Result
+from foto.analysis.result import Result
 from foto.analysis.settings import FEWEST_TEXTS, Settings
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
@@ -104,7 +104,7 @@ def place(
 
     if append:
         rows["close_rows"][rows["close_rows"] >= 0] += first_row
-        rows = end_to_end([{name: getattr(result, name) for name in ROW_ARRAYS}, rows])
+        rows = end_to_end([result.row_arrays, rows])
         layers, model, shards = result.layers, _with_rows(model, shards), _after(result, shards)
     else:
         layers = with_typical_rows(result.layers, rows["positions"], drawn.texts, drawn.within(len(new)))

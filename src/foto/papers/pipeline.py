@@ -54,7 +54,7 @@ def fit(
         raise InputError(f"{MODEL_NAMES[model]} takes no ranking. Use FoTo.")
     if not all(aspect.is_keywords_only for aspect in aspects):
         raise InputError(
-            f"{MODEL_NAMES[model]} matches keywords only. For exclusions, examples or a cut-off, use FocusMap."
+            f"{MODEL_NAMES[model]} matches keywords only. For exclusions, examples, a side or a cut-off, use FocusMap."
         )
     if isinstance(word_vectors, Path) and not word_vectors.is_file():
         raise InputError(f"There is no file of word vectors '{word_vectors}'.")

@@ -1,13 +1,16 @@
 """Words and examples for topics."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
 from foto.topics import tuning
 from foto.words.vocabulary import Vocabulary
+
+Item = TypeVar("Item")
 
 
 def top_terms(weights: np.ndarray, vocabulary: Vocabulary, count: int = tuning.WORDS) -> list[int]:
@@ -40,17 +43,17 @@ def without_shared_words(ranking: Sequence[int], vocabulary: Vocabulary) -> list
     return labels
 
 
-def distinct_rows(rows: Iterable[int], texts: Sequence[str], count: int) -> list[int]:
-    """The first rows whose texts differ by more than case and punctuation."""
+def without_repeats(items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[Item]:
+    """Those whose texts differ by more than case and punctuation."""
     seen = set()
+    for item in items:
+        if (gist := "".join(filter(str.isalnum, (text := text_of(item)).casefold())) or text) not in seen:
+            seen.add(gist)
+            yield item
 
-    def is_new(row: int) -> bool:
-        gist = "".join(filter(str.isalnum, texts[row].casefold())) or texts[row]
-        new = gist not in seen
-        seen.add(gist)
-        return new
 
-    return [int(row) for row in islice(filter(is_new, rows), count)]
+def distinct_rows(rows: Iterable[int], texts: Sequence[str], count: int) -> list[int]:
+    return [int(row) for row in islice(without_repeats(rows, lambda row: texts[row]), count)]
 
 
 def typical_examples(

@@ -6,20 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from foto.analysis.result import Result
+from foto.analysis.result import FoundAspect, Result
 from foto.errors import InputError
 from foto.findings.audit import Judgements, Sample, redraw
 from foto.table.read import read_table
-from foto.table.text_column import find_column, has_column
+from foto.table.text_column import has_column
 from foto.text import counted
-from foto.views.export import write_table
-
-# The last words of each are what a German, French or Spanish spreadsheet makes of true and false.
-YES = {"yes", "y", "1", "1.0", "true", "wahr", "vrai", "verdadero"}
-NO = {"no", "n", "0", "0.0", "false", "falsch", "faux", "falso"}
-LONGEST_QUOTE = 30_000
-ALTERED_SHARE = 0.2
-"""A spreadsheet turns the odd text into a date or a number. More changed texts mean that rows came apart."""
+from foto.views.sheets import LONGEST_QUOTE, cells_of, check_texts, judgements_in
 
 
 def sheet(result: Result, sample: Sample) -> pd.DataFrame:
@@ -29,68 +22,23 @@ def sheet(result: Result, sample: Sample) -> pd.DataFrame:
     return pd.DataFrame({"row": sample.rows, "text": texts, "relevant": "", "aspect": aspect, "sheet": sample.id})
 
 
-def write_sheet(result: Result, sample: Sample, path: Path) -> None:
-    if path.exists() and not _is_untouched(path):
-        raise InputError(
-            f"'{path}' exists and is not an empty audit sheet, so it is left as it is. Choose another name."
-        )
-    write_table(sheet(result, sample), path, result.corpus.sources)
-
-
-def _is_untouched(path: Path) -> bool:
-    try:
-        table = read_table(path)
-        return list(table) == ["row", "text", "relevant", "aspect", "sheet"] and not any(_cells(table, "relevant"))
-    except InputError:
-        return False
-
-
 def read_sheet(result: Result, aspect: str, source: str | Path | pd.DataFrame) -> tuple[Sample, Judgements]:
     table = source if isinstance(source, pd.DataFrame) else read_table(source, "relevant")
     if not (has_column(table, "row") and has_column(table, "relevant")):
         raise InputError("This is not an audit sheet: it needs the columns 'row' and 'relevant'.")
-    if others := set(_cells(table, "aspect")) - {"", aspect, f"'{aspect}"}:
+    if others := set(cells_of(table, "aspect")) - {"", aspect, f"'{aspect}"}:
         result.aspect_named(aspect)
         if others & {found.name for found in result.aspects}:
             raise InputError(f"This sheet is for the aspect '{min(others)}', not for '{aspect}'.")
-    judgements: dict[int, bool | None] = {}
-    quotes: dict[int, str] = {}
-    for cell, word, text in zip(*(_cells(table, name) for name in ("row", "relevant", "text")), strict=True):
-        if not (cell or word):
-            continue
-        digits = "".join(filter(str.isdecimal, cell.removesuffix(".0")))
-        if not digits or cell.strip("0123456789.,' \u00a0\u202f"):
-            raise InputError(f"The sheet holds '{cell}' under 'row', which is not the number of a row.")
-        row, verdict = int(digits), _verdict(word, cell)
-        if {judgements.get(row), verdict} == {True, False}:
-            raise InputError(f"Row {row} stands twice in the sheet, once as relevant and once as not.")
-        judgements[row], quotes[row] = judgements.get(row) if verdict is None else verdict, text
-    ids = set(_cells(table, "sheet")) - {""}
-    sample = redraw(result, aspect, " ".join(ids) or None, judgements)
-    altered = [row for row, text in quotes.items() if text and _gist(text) != _gist(result.corpus.texts[row])]
-    if len(altered) > ALTERED_SHARE * len(quotes):
-        raise InputError(
-            f"The sheet's text for row {altered[0]} is not that row's text, nor are {len(altered) - 1} others. "
-            "It is from another analysis, or one column was sorted without the rest."
-        )
+    judgements = judgements_in(table, "relevant")
+    sample = redraw(result, aspect, " ".join(set(cells_of(table, "sheet")) - {""}) or None, judgements)
+    check_texts(result, table)
     return sample, judgements
 
 
-def _cells(table: pd.DataFrame, name: str) -> list[str]:
-    if not has_column(table, name):
-        return [""] * len(table)
-    return table[find_column(table, name)].astype("str").fillna("").str.strip().tolist()
-
-
-def _verdict(word: str, row: str) -> bool | None:
-    if word and word.casefold() not in YES | NO:
-        raise InputError(f"Row {row} holds '{word}' under 'relevant'. Write yes or no, or leave it blank.")
-    return word.casefold() in YES if word else None
-
-
-def _gist(text: str) -> str:
-    """What survives any encoding."""
-    return "".join(letter for letter in text[:LONGEST_QUOTE] if letter.isascii() and letter.isalnum())[:40]
+def reading(found: FoundAspect) -> str:
+    """How an aspect's side was read."""
+    return {"positive": "praise only", "negative": "complaints only", None: "a subject, with both sides"}[found.side]
 
 
 def in_words(audit: Mapping[str, Any]) -> str:

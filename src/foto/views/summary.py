@@ -1,5 +1,6 @@
 """A result in words, for the terminal."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -14,8 +15,7 @@ from foto.analysis.result import MODEL_NAMES, Novelty, Result
 from foto.aspects.definition import CUTOFF
 from foto.focusmap.model import FocusMapModel
 from foto.text import counted, one_line
-from foto.topics.describe import distinct_rows
-from foto.views.audit import in_words
+from foto.views.audit import in_words, reading
 
 EXAMPLE_WIDTH = 200
 
@@ -76,9 +76,16 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
     count = f"{counted(total, 'text')} ({total / len(result.corpus):.1%})" if total else "no text matches"
     if with_keyword < total:
         count += f", {with_keyword:,} with a keyword and {total - with_keyword:,} by meaning"
+    tones = [f"{number:,} {name}" for name, number in result.sentiment_counts(i).items() if number]
+    check = f"foto audit DIR --aspect {shlex.quote(aspect.name)} --out sheet.csv"
+    unsure = Text(f" (unsure; to check it: {one_line(check)})" * (aspect.unsure and not aspect.audit), "yellow")
     rows = {
         "audit": [in_words(aspect.audit)] if aspect.audit else [],
+        "description": _joined([asked.description]),
         "keywords": _joined(asked.keywords),
+        "read as": [reading(aspect) + "; --side overrules that" * bool(aspect.side and asked.side == "auto")]
+        * (result.sentiments is not None),
+        "sentiment": _joined(tones),
         "in no text": aspect.missing_in_words,
         "extended with": _joined(aspect.extension),
         "struck": _joined(asked.strike),
@@ -86,12 +93,12 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
         "cut-off": [f"{asked.cutoff:g}"] if asked.cutoff != CUTOFF else [],
         **(_findings(result, i, examples, topics) if total else {}),
     }
-    return Group(Text.assemble((one_line(aspect.name), "bold cyan"), f": {count}"), _fields(rows))
+    return Group(Text.assemble((one_line(aspect.name), "bold cyan"), f": {count}", unsure), _fields(rows))
 
 
 def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, list[str]]:
     """An aspect's topics, typical texts, and the weakest matches, which show whether the cut-off is right."""
-    name, texts, matches = result.aspects[i].name, result.corpus.texts, np.flatnonzero(result.matches[:, i])
+    name, matches = result.aspects[i].name, np.flatnonzero(result.matches[:, i])
     nearest = np.argsort(np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)).tolist()
     kinds = [z for z in np.argsort(-result.topic_matches[:, i]).tolist() if result.topics[z].aspect == name]
     kinds = [z for z in kinds if result.topic_sizes[z]]
@@ -105,11 +112,15 @@ def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, l
     in_turn = [row for turn in zip_longest(*(result.topics[z].examples for z in kinds)) for row in turn]
     typical = [row for row in in_turn if row is not None and result.matches[row, i]]
     by_meaning, few = best[result.keyword_hits[best, i] < 0], -(-examples // 3)
+
+    def quoted(rows: Iterable[int], count: int) -> list[str]:
+        return [f"“{one_line(passage, EXAMPLE_WIDTH)}”" for passage in result.distinct_passages(rows, i, count)]
+
     return {
         "kinds" if kinds else "nearest topics": listed,
-        "examples": _quotes(result, distinct_rows([*typical, *best], texts, examples)),
-        "by meaning": _quotes(result, distinct_rows(by_meaning, texts, few)),
-        "weakest": _quotes(result, distinct_rows(by_meaning[:few:-1], texts, few)),
+        "examples": quoted([*typical, *best], examples),
+        "by meaning": quoted(by_meaning, few),
+        "weakest": quoted(by_meaning[:few:-1], few),
     }
 
 
@@ -121,7 +132,10 @@ def topic_details(result: Result, z: int, examples: int) -> RenderableType:
         "words": [", ".join(topic.words)],
         "matches": [f"{a.name}: {n:,}" for a, n in zip(result.aspects, result.topic_matches[z], strict=True) if n],
         "neighbours": [f"{result.topics[near].id} {result.topics[near].name}" for near in nearest[:4] if near != z],
-        "examples": _quotes(result, distinct_rows([*topic.examples, *members], result.corpus.texts, examples)),
+        "examples": [
+            f"“{one_line(text, EXAMPLE_WIDTH)}”"
+            for text in result.examples(topic, [*topic.examples, *members], examples)
+        ],
     }
     title = Text.assemble((one_line(f"{topic.id} {topic.name}"), "bold cyan"), f": {counted(len(members), 'text')}")
     return Group(title, _fields(rows))

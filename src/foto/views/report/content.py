@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,9 @@ from foto.aspects.codebook import codebook
 from foto.errors import InputError
 from foto.findings.grouping import group_rows
 from foto.findings.shares import Shares, count_shares
-from foto.text import one_line
-from foto.topics.describe import distinct_rows
+from foto.text import counted, one_line
 from foto.topics.tree import Layer
+from foto.views.audit import reading
 
 QUOTES, QUOTE_LENGTH, UNCOVERED = 3, 400, 8
 KIND_SHARE = 0.05
@@ -55,9 +55,10 @@ def gather(result: Result, by: Sequence[str]) -> Content:
 
 def _counts(result: Result) -> pd.DataFrame:
     rows = []
-    for aspect, matches in zip(result.aspects, result.matches.sum(axis=0).tolist(), strict=True):
+    for s, (aspect, matches) in enumerate(zip(result.aspects, result.matches.sum(axis=0).tolist(), strict=True)):
         audit = aspect.audit or {}
         count = audit.get("count", {"estimate": matches})
+        unchecked = "the model's count, " + ("of which it is unsure" if aspect.unsure else "not checked")
         accuracy = {
             f"{key}_{end}": value for key in ("precision", "recall") for end, value in audit.get(key, {}).items()
         }
@@ -66,11 +67,14 @@ def _counts(result: Result) -> pd.DataFrame:
                 "aspect": aspect.name,
                 "count": round(count["estimate"]),
                 "share": count["estimate"] / len(result.corpus),
-                "basis": f"checked on {audit['judged']:,} judged texts" if audit else "the model's count, not checked",
+                "basis": f"checked on {audit['judged']:,} judged texts" if audit else unchecked,
                 "count_low": count.get("low"),
                 "count_high": count.get("high"),
                 "model_count": matches,
                 "keywords": list(aspect.definition.keywords),
+                "description": aspect.definition.description,
+                "read_as": reading(aspect) if result.sentiments is not None else "",
+                **result.sentiment_counts(s),
                 **accuracy,
             }
         )
@@ -87,7 +91,7 @@ def _kinds(result: Result) -> pd.DataFrame:
             if counts[z] and (result.topics[z].aspect == aspect.name or counts[z] >= KIND_SHARE * total):
                 members = result.matches[:, s] & (result.topic_index == z)
                 best = np.flatnonzero(members)[np.argsort(-result.relevance[members, s], kind="stable")]
-                quotes = _quotes(result, [*(row for row in result.topics[z].examples if members[row]), *best])
+                quotes = _quotes(result, [*(row for row in result.topics[z].examples if members[row]), *best], s)
                 rows.append(
                     (aspect.name, result.topics[z].id, result.topics[z].name, counts[z], counts[z] / total, quotes)
                 )
@@ -112,10 +116,8 @@ def _uncovered(result: Result) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["topic", "name", "texts", "share", "words", "quotes"])
 
 
-def _quotes(result: Result, rows: Sequence[int]) -> list[str]:
-    return [
-        one_line(result.corpus.texts[row], QUOTE_LENGTH) for row in distinct_rows(rows, result.corpus.texts, QUOTES)
-    ]
+def _quotes(result: Result, rows: Sequence[int], aspect: int | None = None) -> list[str]:
+    return [one_line(passage, QUOTE_LENGTH) for passage in result.distinct_passages(rows, aspect, QUOTES)]
 
 
 def _settings(result: Result) -> dict[str, str]:
@@ -132,14 +134,21 @@ def _settings(result: Result) -> dict[str, str]:
     for name, value in options.items():
         if value is not None and value is not False:
             command += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    # Coded texts are the user's data, and a report is passed on.
+    aspects = [found.definition for found in result.aspects]
+    taught = [
+        f"“{aspect.name}” was taught with {counted(count, 'text')}, which this report leaves out."
+        for aspect in aspects
+        if (count := len(aspect.like) + len(aspect.unlike))
+    ]
     edits = list(map(_as_command, result.layers[1:]))
     later = "Texts were placed on a finished map; a new fit lays them out anew." if result.novelty else ""
     settings = {
         "Program": f"foto {__version__}, model {MODEL_NAMES[result.model]}",
         "Command": shlex.join([*command, "--out", "DIR"]),
-        "aspects.toml": codebook([aspect.definition for aspect in result.aspects]),
+        "aspects.toml": codebook([replace(aspect, like=(), unlike=(), sentiments=()) for aspect in aspects]),
         "SHA-256 of FILE": "\n".join(result.corpus.sources[:5]),
-        "Afterwards": "\n".join(filter(None, [*edits, later])),
+        "Afterwards": "\n".join(filter(None, [*taught, *edits, later])),
     }
     return {name: value for name, value in settings.items() if value}
 

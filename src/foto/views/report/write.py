@@ -68,6 +68,8 @@ def _page(result: Result, content: Content, title: str) -> str:
             {
                 **count,
                 "audit": aspect.audit and in_words(aspect.audit),
+                "unsure": aspect.unsure,
+                "sentiments": {name: n for name, n in result.sentiment_counts(s).items() if n},
                 "kinds": content.kinds[content.kinds["aspect"] == aspect.name].to_dict("records"),
                 "trends": [
                     {

@@ -9,7 +9,7 @@ from foto.analysis import editing
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.aspects.definition import Aspect, as_aspects, parse_aspect
 from foto.errors import InputError, require_whole
-from foto.findings import audit
+from foto.findings import audit, coding
 from foto.text import counted
 from foto.views.audit import in_words
 
@@ -57,14 +57,14 @@ def _altering(alter: Callable[[Aspect, Request], Aspect | None]) -> Callable[[Re
     return change
 
 
-def verdict_in(result: Result, request: Request) -> audit.Judgements:
+def verdict_in(result: Result, request: Request) -> dict[int, bool | None]:
     require_whole("The row", row := request.get("row", int), 0, len(result.corpus) - 1)
     return {row: None if request.fields.get("relevant") is None else request.get("relevant", bool)}
 
 
 def _mark(result: Result, request: Request) -> tuple[Result, str]:
     name = request.get("aspect", str)
-    return _refocused(result, audit.taught(result, name, verdict_in(result, request)), name)
+    return _refocused(result, coding.taught(result, {name: verdict_in(result, request)}), name)
 
 
 def _judgements(result: Result, request: Request) -> tuple[audit.Sample, audit.Judgements]:
@@ -83,7 +83,7 @@ def _judged(result: Result, request: Request) -> tuple[Result, str]:
 
 def _learn(result: Result, request: Request) -> tuple[Result, str]:
     name = request.get("aspect", str)
-    return _refocused(result, audit.taught(result, name, _judgements(result, request)[1]), name)
+    return _refocused(result, coding.taught(result, {name: _judgements(result, request)[1]}), name)
 
 
 def _edited(result: Result) -> tuple[Result, str]:

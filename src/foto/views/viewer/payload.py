@@ -14,7 +14,7 @@ from foto.findings.shares import count_shares
 from foto.focusmap.model import FocusMapModel
 from foto.table.text_column import find_column
 from foto.table.values import Values, as_categories
-from foto.views.audit import in_words
+from foto.views.audit import in_words, reading
 from foto.views.summary import headline
 from foto.views.viewer.sample import Shown, choose_texts
 from foto.words.index import among
@@ -23,6 +23,8 @@ from foto.words.tokens import Tokens
 SIMILAR = 4
 MOST_CHARTED_GROUPS = 120
 SPELLING_SAMPLE = 20_000
+LOWEST_CUTOFF = 0.01
+"""The slider's. Below it no text needs a passage or a sentiment, and zeros pack well."""
 
 
 class Payload:
@@ -134,6 +136,7 @@ def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
     found, rows, position = result.aspects[s], shown.rows, result.aspect_positions[s]
     asked = found.definition
     relevance = result.relevance[rows, s]
+    near = relevance >= min(LOWEST_CUTOFF, asked.cutoff)
     return {
         "name": asked.name,
         "keywords": asked.keywords,
@@ -149,8 +152,18 @@ def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
         "closeTo": shown.place_of_row[result.close_rows[rows, s]],
         "liked": _examples(result, rows, relevance >= 0.5, asked.like),
         "unliked": _examples(result, rows, relevance == 0, asked.unlike),
+        "description": asked.description,
+        "reading": None if result.sentiments is None else reading(found),
+        "unsure": found.unsure,
+        "sentiments": None if result.sentiments is None else (result.sentiments[rows, s] + 1).astype(np.uint8) * near,
+        "quotes": _quotes(result, s, shown, near),
         "checked": found.audit and in_words(found.audit),
     }
+
+
+def _quotes(result: Result, s: int, shown: Shown, near: np.ndarray) -> np.ndarray | None:
+    """Each passage's start and end in code points of the stripped text."""
+    return None if result.quotes is None else (result.quotes[shown.rows, s] * near[:, None]).astype(np.int32)
 
 
 def _examples(result: Result, rows: np.ndarray, possible: np.ndarray, examples: Sequence[str]) -> list[int]:

@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any
 
 from foto.analysis import editing
-from foto.analysis.result import ROW_ARRAYS, Result
+from foto.analysis.result import Result
 from foto.aspects.definition import Aspect
 from foto.findings import audit
 from foto.storage.folder import free_path
@@ -70,7 +70,7 @@ class Session:
                 message = self._undo()
             else:
                 changed, message = CHANGES[action](self.result, request)
-                size = sum(getattr(changed, name).nbytes for name in ROW_ARRAYS)
+                size = sum(array.nbytes for array in changed.row_arrays.values())
                 steps = min(max(UNDO_BYTES // size, 2), UNDO_STEPS)
                 self._earlier = [*self._earlier, (self.result, message)][-steps:]
                 self.result = changed

@@ -1,0 +1,64 @@
+"""The command that learns from rows that the user has coded."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from foto.cli import options, terminal
+from foto.errors import InputError
+from foto.text import counted, one_line
+
+
+def teach(
+    folder: options.Folder,
+    sheet: Annotated[
+        Path | None,
+        Argument(metavar="[SHEET]", help="A table with 'row', and yes, no or a sentiment under each aspect."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR2", help="The folder to save the taught analysis in.")] = None,
+    column: Annotated[
+        str | None,
+        Option("--column", metavar="COLUMN", help="Instead of a sheet: the column that lists earlier codes."),
+    ] = None,
+    at_random: Annotated[
+        bool, Option("--random", help="The coded rows were chosen at random, and so also check every count.")
+    ] = False,
+    draw: Annotated[
+        Path | None, Option(metavar="SHEET", help="Write the rows that are most worth coding next.")
+    ] = None,
+    rows: Annotated[int, Option(metavar="N", help="How many to draw.")] = 100,
+    seed: Annotated[int, Option(metavar="N", help="Another seed draws other rows.")] = 0,
+    device: options.Device = "auto",
+    quiet: options.Quiet = False,
+) -> None:
+    """Improve all aspects from rows that you have coded, or draw the rows to code."""
+    from foto.api.analysis import load
+    from foto.storage.folder import check_target
+    from foto.storage.store import save_result
+    from foto.views.audit import in_words
+    from foto.views.sheets import write_sheet
+
+    if not (draw or ((sheet or column) and out)) or (out and not (sheet or column)):
+        raise InputError("Draw a sheet with --draw SHEET.csv. Once it is coded: foto teach DIR SHEET.csv --out DIR2.")
+    analysis, lines = load(folder, device=device), []
+    if sheet or column:
+        if not out:
+            raise InputError("Say where to save the taught analysis, with --out DIR2.")
+        check_target(out)
+        before = analysis._result
+        with terminal.working(device, quiet) as progress:
+            analysis = analysis.teach(sheet, column=column, random=at_random, progress=progress)
+        after = analysis._result
+        save_result(after, out, before.stamp if options.same_folder(out, folder) else None)
+        terminal.warn(after.notices)
+        for found, now, then in zip(after.aspects, after.matches.sum(axis=0), before.matches.sum(axis=0), strict=True):
+            examples = counted(len(found.definition.like) + len(found.definition.unlike), "coded text")
+            check = in_words(found.audit) if found.audit else ""
+            lines.append(one_line(f"{found.name}: {counted(now, 'text')}, before {then:,}; from {examples}. {check}"))
+        lines.append(f"Saved to {out}.")
+    if draw:
+        write_sheet(analysis._result, drawn := analysis.coding_sheet(rows, seed=seed), draw)
+        lines.append(f"Wrote {counted(len(drawn), 'text')} to {draw}. Under each aspect write yes, no or a sentiment.")
+    if not quiet:
+        terminal.show(*lines)
