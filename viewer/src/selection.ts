@@ -1,7 +1,17 @@
 // The texts that pass all of the user's choices, and every count that is shown of them.
 
 import { type Answer, type Aspect, type Corpus, positionOf, squaredDistance } from "./data";
-import type { Choices } from "./state";
+
+export type Filter = { levels: Set<number> } | { low: number; high: number };
+
+export interface Choices {
+  aspect: string | null;
+  topic: number | null;
+  query: string;
+  lasso: Uint8Array | null;
+  filters: Map<number, Filter>;
+  cutoffs: Map<string, number>;
+}
 
 // A bit for each choice that a text fails. A list of options is counted without its own bit.
 export const ASPECT = 1;

@@ -1,9 +1,18 @@
 // The line to `foto serve`. Each change names the revision that it was made on, so that no tab overwrites another.
 
 import { type Answer, unpack } from "./data";
-import type { State } from "./state";
 
 const CONFLICT = 409;
+
+export type Notice = { text: string; failed: boolean } | null;
+
+/** What a request reads and changes of the page's state. */
+interface Client {
+  readonly answer: Answer;
+  readonly looks: { busy: boolean };
+  replace(answer: Answer): void;
+  show(change: { busy?: boolean; notice?: Notice }): void;
+}
 
 export class Server {
   private notes: Promise<unknown> = Promise.resolve();
@@ -15,7 +24,7 @@ export class Server {
   }
 
   /** Sends a change and shows the new answer, or the reason why there is none. */
-  async change(state: State, action: string, details: object = {}): Promise<boolean> {
+  async change(state: Client, action: string, details: object = {}): Promise<boolean> {
     const done = await this.attempt(state, action, details, async (response) => {
       state.replace(await unpack<Answer>(await response.arrayBuffer()));
       state.show({ notice: { text: state.answer.session?.message ?? "", failed: false } });
@@ -25,18 +34,18 @@ export class Server {
   }
 
   /** Sends a judgement in the background, after those before it, so that the judge never waits. */
-  note(state: State, judgement: object): void {
+  note(state: Client, judgement: object): void {
     if (state.answer.session) state.answer.session.unsaved = true;
     const failed = (error: Error) => state.show({ notice: { text: error.message, failed: true } });
     this.notes = this.notes.then(() => this.request("note", judgement)).catch(failed);
   }
 
-  ask<Reply>(state: State, question: string, details: object): Promise<Reply | undefined> {
+  ask<Reply>(state: Client, question: string, details: object): Promise<Reply | undefined> {
     return this.attempt<Reply>(state, question, details, (response) => response.json());
   }
 
   private async attempt<Reply>(
-    state: State,
+    state: Client,
     action: string,
     details: object,
     read: (response: Response) => Promise<Reply>,

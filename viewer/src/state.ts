@@ -1,20 +1,10 @@
 // What the user has chosen. Map, lists and counts are all drawn from it, and so agree.
 
 import type { Answer, Aspect, Corpus, Topic } from "./data";
-import { Selection } from "./selection";
-import type { Server } from "./server";
+import { type Choices, type Filter, Selection } from "./selection";
+import type { Notice, Server } from "./server";
 
-export type Filter = { levels: Set<number> } | { low: number; high: number };
 export const PAGE_OF_TEXTS = 40;
-
-export interface Choices {
-  aspect: string | null;
-  topic: number | null;
-  query: string;
-  lasso: Uint8Array | null;
-  filters: Map<number, Filter>;
-  cutoffs: Map<string, number>;
-}
 
 export interface Looks {
   text: number | null;
@@ -26,7 +16,7 @@ export interface Looks {
   border: boolean;
   listed: number;
   busy: boolean;
-  notice: { text: string; failed: boolean } | null;
+  notice: Notice;
   audit: {
     aspect: string;
     sheet: string;

@@ -3,8 +3,8 @@
 import type { Column } from "../data";
 import { type Child, h, typed, type View } from "../dom";
 import { extent, valueText } from "../format";
-import { columnBit } from "../selection";
-import type { Filter, State } from "../state";
+import { columnBit, type Filter } from "../selection";
+import type { State } from "../state";
 import { amount, section } from "./parts";
 
 const DAY = 86_400_000;
