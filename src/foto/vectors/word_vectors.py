@@ -1,9 +1,12 @@
 """A vector for each term: trained on the corpus by skip-gram, or read from a word2vec or GloVe file."""
 
+import lzma
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,11 +14,14 @@ from scipy import sparse
 from foto.errors import InputError
 from foto.geometry import unit
 from foto.progress import Progress
+from foto.table.source import PACKINGS
+from foto.vectors.skip_gram import skip_gram
 from foto.words.tokens import Term, Tokens
 from foto.words.vocabulary import Vocabulary
 
 WIDTH = 300
 MIN_COUNT = 5
+LONGEST_LINE = 1 << 20
 WORDS_SEEN = 2_500_000
 """Skip-gram passes over a small corpus more often than over a large one, to see about this many words."""
 
@@ -30,70 +36,67 @@ class TermVectors(NamedTuple):
 
 
 def train_skip_gram(tokens: Tokens, vocabulary: Vocabulary, seed: int, progress: Progress) -> Vectors:
-    from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
-
-    keys = np.array(tokens.keys, object)
-    kept = np.array([(key,) in vocabulary.index for key in keys], bool)[tokens.key_ids]
-    if not kept.any():
+    known = np.array([(key,) in vocabulary.index for key in tokens.keys], bool)
+    counts = np.bincount(tokens.key_ids, minlength=len(known)) * known
+    trained = np.flatnonzero(counts >= (MIN_COUNT if np.count_nonzero(counts >= MIN_COUNT) > 20 else 1))
+    if not len(trained):
         return {}
-    breaks = np.flatnonzero(np.diff(tokens.owners[kept])) + 1
-    sentences = [words.tolist() for words in np.split(keys[tokens.key_ids[kept]], breaks)]
-    # Files are often sorted by theme, and skip-gram remembers best what it saw last.
-    sentences = [sentences[i] for i in np.random.default_rng(seed).permutation(len(sentences))]
-    passes = int(np.clip(WORDS_SEEN // kept.sum(), 5, 60))
-
-    class Report(CallbackAny2Vec):
-        done = 0
-
-        def on_epoch_end(self, model: Any) -> None:
-            self.done += 1
-            progress("Training word vectors", self.done, passes)
-
-    progress("Training word vectors", 0, passes)
-    # Only a single worker gives the same vectors twice.
-    trained = Word2Vec(
-        sentences,
-        vector_size=WIDTH,
-        sg=1,
-        window=4,
-        negative=10,
-        min_count=MIN_COUNT if np.count_nonzero(np.bincount(tokens.key_ids[kept]) >= MIN_COUNT) > 20 else 1,
-        epochs=passes,
-        workers=1,
-        seed=seed,
-        callbacks=[Report()],
-    ).wv
+    kept, passes = np.isin(tokens.key_ids, trained), int(np.clip(WORDS_SEEN // counts.sum(), 5, 60))
+    words = np.searchsorted(trained, tokens.key_ids[kept])
+    vectors = skip_gram(words, tokens.owners[kept], WIDTH, passes, seed, progress)
     # Vectors from a small corpus share one large component, which would make all cosines high.
-    vectors = trained.vectors - (trained.vectors.mean(axis=0) if len(trained) > 2 else 0)
-    return {(key,): vector for key, vector in zip(trained.index_to_key, vectors, strict=True)}
+    vectors -= vectors.mean(axis=0) if len(vectors) > 2 else 0
+    return {(tokens.keys[i],): vector for i, vector in zip(trained, vectors, strict=True)}
 
 
 def read_word_vectors(path: Path, vocabulary: Vocabulary) -> Vectors:
     """The file's vectors for the vocabulary's terms. A name with `.bin` in it means word2vec's binary format."""
-    from gensim.models import KeyedVectors
-    from gensim.utils import open as open_compressed
-
+    forms = {
+        term: [form.replace(" ", "_").encode() for form in (label, label.lower(), " ".join(term))]
+        for term, label in zip(vocabulary.terms, vocabulary.labels, strict=True)
+    }
     try:
-        with open_compressed(str(path.resolve()), "rb") as file:
-            is_glove = len(file.readline(1 << 20).split()) != 2
-        stored = KeyedVectors.load_word2vec_format(
-            str(path.resolve()), binary=".bin" in path.suffixes, no_header=is_glove
-        )
-    except (ValueError, TypeError, OSError, EOFError, zlib.error) as error:
+        with path.open("rb") as raw, PACKINGS.get(path.suffix.lower(), nullcontext)(raw) as file:
+            stored = _entries(file, ".bin" in path.suffixes, set(chain(*forms.values())))
+    except (ValueError, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(
             f"Cannot read '{path}' as word vectors. It must be GloVe or word2vec text, or word2vec binary named *.bin."
         ) from error
-    vectors = {}
-    for term, label in zip(vocabulary.terms, vocabulary.labels, strict=True):
-        forms = (form.replace(" ", "_") for form in (label, label.lower(), " ".join(term)))
-        if form := next((form for form in forms if form in stored), None):
-            vectors[term] = stored[form].copy()
+    # In reverse, so that a term's first form wins.
+    vectors = {term: stored[form] for term, own in forms.items() for form in reversed(own) if form in stored}
     if not vectors:
         raise InputError(f"'{path}' has a vector for none of the corpus's words.")
     if not all(np.isfinite(vector).all() for vector in vectors.values()):
         raise InputError(f"'{path}' holds values that are not finite numbers.")
     return vectors
+
+
+def _entries(file: IO[bytes], binary: bool, wanted: set[bytes]) -> dict[bytes, np.ndarray]:
+    """Word2vec's files begin with their count of words and their width; GloVe's have no such line."""
+    first = file.readline(LONGEST_LINE).split()
+    count, width = map(int, first) if binary or len(first) == 2 else (None, len(first) - 1)
+    if not 0 < width < LONGEST_LINE:
+        raise ValueError("no width")
+    if count is None:
+        file.seek(0)
+    entries = _binary_entries(file, width) if binary else (line.rstrip().partition(b" ")[::2] for line in file)
+    found, read = dict[bytes, np.ndarray](), 0
+    for word, values in islice(entries, count):
+        read += 1
+        # A few of GloVe's words hold spaces, as in "at name@domain.com".
+        if word in wanted and word not in found and (binary or values.count(b" ") < width):
+            found[word] = np.array(np.frombuffer(values, "<f4") if binary else values.split(), np.float32)
+    if count not in (None, read) or any(len(vector) != width for vector in found.values()):
+        raise ValueError("cut short")
+    return found
+
+
+def _binary_entries(file: IO[bytes], width: int) -> Iterator[tuple[bytes, bytes]]:
+    while True:
+        word = b"".join(islice(iter(lambda: file.read(1) or b" ", b" "), LONGEST_LINE))
+        if len(values := file.read(4 * width)) < 4 * width:
+            return
+        yield word.lstrip(b"\n"), values
 
 
 def term_vectors(known: Vectors, vocabulary: Vocabulary, counts: sparse.csr_array) -> TermVectors:
