@@ -1,6 +1,8 @@
+import errno
 import json
+import os
 import shutil
-import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -89,13 +91,26 @@ def test_a_save_that_fails_leaves_things_as_they_were(analysis, saved, tmp_path,
     assert_equal_analyses(foto.load(saved), analysis)
 
 
-def test_without_a_lock_a_save_spares_another_that_may_be_under_way(analysis, saved, monkeypatch):
-    monkeypatch.setitem(sys.modules, "fcntl", None)
-    (other := saved / "data-0123456789ab").mkdir()
-    (other / "table.parquet").write_text("half")
-    analysis.rename(0, "Mine").save(saved)
-    assert foto.load(saved).topics()["name"][0] == "Mine"
-    assert (len(list(saved.glob("data-*"))), (other / "table.parquet").exists()) == (2, True)
+@pytest.mark.parametrize("drive", ["with locks", "without locks"])
+def test_saves_at_once_take_turns_and_leave_no_lock_behind(analysis, tmp_path, monkeypatch, drive):
+    def refuse(*arguments):
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+    if drive == "without locks":
+        monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    renamed = [analysis.rename(0, name) for name in "ABCD"]
+    for _ in ("a new folder", "an old one"):
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda own: own.save(tmp_path / "analysis"), renamed))
+        assert foto.load(tmp_path / "analysis").topics()["name"][0] in "ABCD"
+        assert (len(list(tmp_path.iterdir())), len(list((tmp_path / "analysis").iterdir()))) == (1, 2)
+
+
+def test_a_save_clears_what_a_killed_first_save_left(analysis, tmp_path):
+    (tmp_path / ".foto-new-analysis" / "data-0123456789ab").mkdir(parents=True)
+    (tmp_path / ".foto-lock-analysis").touch()
+    analysis.save(tmp_path / "analysis")
+    assert (len(list(tmp_path.iterdir())), len(list((tmp_path / "analysis").iterdir()))) == (1, 2)
 
 
 def test_a_newer_format_is_refused_with_both_versions(saved):

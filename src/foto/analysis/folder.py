@@ -10,7 +10,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +22,7 @@ from foto.files import flush, read_saved, replacing
 MANIFEST = "analysis.json"
 FORMAT, VERSION = "foto-analysis", 1
 DATA_NAME = re.compile(r"data-[0-9a-f]{12}")
-SHARDS = "data-shards"
+SHARDS, LOCK = "data-shards", ".foto-lock"
 DATA_FILES = "table.parquet", "result.json", "result.safetensors", "state.safetensors"
 Content = TypeVar("Content")
 
@@ -31,7 +31,7 @@ def check_target(path: Path) -> None:
     """Raises unless an analysis may be saved here. Cheap, so that it can run before a fit."""
     if path.exists() and not path.is_dir():
         raise InputError(f"'{path}' is a file; an analysis is saved as a folder. Choose another name.")
-    if path.is_dir() and not all(_is_data_folder(part) or part.name == SHARDS for part in path.iterdir()):
+    if path.is_dir() and not all(map(_is_part_of_a_save, path.iterdir())):
         try:
             _manifest(path)
         except InputError as error:
@@ -46,14 +46,12 @@ def write_folder(path: Path, write: Callable[[Path], None], shards: Sequence[Pat
     path, name = path.resolve(), f"data-{secrets.token_hex(6)}"
     check_target(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _one_writer(path.parent) as alone:
+    with _one_writer(path) as root:
         previous = _parts(path)
         if over and previous and over not in previous:
             raise InputError(
                 f"Another command has changed '{path.name}' since it was opened here, so it is not overwritten."
             )
-        # A first save is built beside its place, so that an interrupted one leaves no half-made folder there.
-        root = path if path.is_dir() else path.with_name(f".foto-new-{path.name if alone else name}")
         try:
             (root / name).mkdir(parents=True)
             write(root / name)
@@ -67,25 +65,42 @@ def write_folder(path: Path, write: Callable[[Path], None], shards: Sequence[Pat
             flush(root / name / MANIFEST)
             (root / name / MANIFEST).replace(root / MANIFEST)
             if root != path:
+                _remove_unused(root, _parts(root))
                 root.rename(path)
         finally:
-            _remove_unused(root if root.exists() else path, path, None if alone else {*previous, name})
+            _remove_unused(root, _parts(path) if root == path else ())
+            if root != path:
+                with suppress(OSError):
+                    (root / MANIFEST).unlink(missing_ok=True)
+                    root.rmdir()
     return name
 
 
 @contextmanager
-def _one_writer(parent: Path) -> Iterator[bool]:
-    """Whether this is the only save in there. The system frees the lock when its process dies."""
-    with ExitStack() as stack:
-        try:
-            import fcntl
+def _one_writer(path: Path) -> Iterator[Path]:
+    """Where to write. A first save is built beside its place, so that an interrupted one leaves no half-made folder."""
+    with nullcontext() if path.is_dir() else _locked(path.with_name(f"{LOCK}-{path.name}")):
+        exists = path.is_dir()  # another save may have made it in the meantime
+        with _locked(path / LOCK) if exists else nullcontext():
+            yield path if exists else path.with_name(f".foto-new-{path.name}")
 
-            stack.callback(os.close, descriptor := os.open(parent, os.O_RDONLY))
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            alone = True
-        except (ImportError, OSError):  # Windows, and some network drives
-            alone = False
-        yield alone
+
+@contextmanager
+def _locked(file: Path) -> Iterator[None]:
+    """The lock is freed when its process dies."""
+    from filelock import FileLock, SoftFileLock
+
+    try:
+        held = FileLock(file).acquire()
+    except OSError:  # some network drives have no locks
+        held = SoftFileLock(f"{file}.soft").acquire()
+    with held:
+        try:
+            yield
+        finally:
+            # While it is held: filelock tries again if the file that it has locked is gone. Windows removes its own.
+            with suppress(OSError):
+                file.unlink()
 
 
 def _share(file: Path, folder: Path) -> int:
@@ -109,27 +124,19 @@ def _parts(path: Path) -> set[str]:
     return {manifest["data"], *manifest["shards"]}
 
 
-def _remove_unused(root: Path, path: Path, among: Collection[str] | None) -> None:
-    """Earlier and interrupted saves; without the lock only those `among`, since another may be under way.
-
-    Only files with foto's own names go: anything else is the user's.
-    """
-    used = _parts(path) if root == path else set()
-
-    def is_unused(name: str) -> bool:
-        return name not in used and (among is None or root != path or name in among)
-
-    remove_shards(root / SHARDS, is_unused)
+def _remove_unused(root: Path, used: Collection[str]) -> None:
+    """Earlier and interrupted saves. Only files with foto's own names go: anything else is the user's."""
+    remove_shards(root / SHARDS, lambda name: name not in used)
     for folder in filter(_is_data_folder, root.iterdir() if root.is_dir() else []):
-        if is_unused(folder.name):
+        if folder.name not in used:
             with suppress(OSError):
                 for name in (*DATA_FILES, MANIFEST):
                     (folder / name).unlink(missing_ok=True)
                 folder.rmdir()
-    if root != path:
-        with suppress(OSError):
-            (root / MANIFEST).unlink(missing_ok=True)
-            root.rmdir()
+
+
+def _is_part_of_a_save(path: Path) -> bool:
+    return _is_data_folder(path) or path.name == SHARDS or path.name.startswith(LOCK)
 
 
 def _is_data_folder(path: Path) -> bool:
