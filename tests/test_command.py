@@ -175,7 +175,7 @@ def test_a_bad_request_of_an_analysis_changes_nothing(run, arguments, cause, exa
         (["show", "analysis"], {"jax", "onnxruntime", "sklearn", "matplotlib"}),
         (["export", "analysis", "--out", "{}/table.csv"], {"jax", "onnxruntime", "sklearn", "matplotlib"}),
         (["trends", "analysis", "--by", "date", "--out", "{}/trends.csv"], {"jax", "onnxruntime", "tokenizers"}),
-        (["focus", "analysis", "--aspect", "parcel", "--out", "{}/focused"], {"jax", "sklearn"}),
+        (["focus", "analysis", "--aspect", "parcel", "--out", "{}/focused"], {"jax", "onnx", "sklearn"}),
     ],
 )
 def test_light_commands_start_no_heavy_library(arguments, unwanted, example, tmp_path):

@@ -10,6 +10,7 @@ from corpora import THEMES
 from tiny_encoder import WINDOW, write_encoder
 
 import foto
+from foto.vectors.sentences import bert_cpu
 from foto.vectors.sentences.encoder import Encoder
 
 TEXTS = [
@@ -39,6 +40,16 @@ def test_each_distinct_text_is_encoded_once_for_each_encoder(encoder, cache, enc
     np.testing.assert_array_equal(Encoder(str(encoder)).encode(TEXTS[::-1]), first[::-1])
     assert sorted(encoded) == sorted(set(TEXTS))
     assert not np.allclose(Encoder(str(write_encoder(tmp_path, seed=1))).encode(TEXTS), first, atol=0.01)
+
+
+def test_the_graph_is_built_once_for_each_encoder(encoder, cache, tmp_path, monkeypatch):
+    built, original = [], bert_cpu.as_onnx
+    monkeypatch.setattr(bert_cpu, "as_onnx", lambda bert: built.append(bert) or original(bert))
+    first, again = (Encoder(str(encoder))._encode(TEXTS) for _ in range(2))
+    np.testing.assert_array_equal(first, again)
+    assert len(built) == 1
+    Encoder(str(write_encoder(tmp_path, seed=1))).prepare()
+    assert len(built) == 2
 
 
 def test_the_cache_is_private_and_holds_no_text(encoder, cache):

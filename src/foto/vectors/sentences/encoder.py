@@ -123,7 +123,7 @@ class Encoder:
         if self.weights.suffix == ".onnx":
             return onnx_network(self.weights, self.pools_first_token)
         if device.handle is None:
-            return bert_network(load_bert(self.weights), self.pools_first_token)
+            return bert_network(load_bert(self.weights), self.pools_first_token, self.identity, self._uses_cache)
         from foto.vectors.sentences.bert_jax import jax_network
 
         return jax_network(load_bert(self.weights), self.pools_first_token)

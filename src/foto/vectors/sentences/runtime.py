@@ -11,6 +11,7 @@ import numpy as np
 from foto import devices, telemetry
 from foto.errors import InputError
 from foto.vectors.sentences.bert import Bert
+from foto.vectors.sentences.cache import VectorCache
 
 Pieces = Sequence[Sequence[int]]
 Network = Callable[[Pieces], np.ndarray]
@@ -18,13 +19,24 @@ Network = Callable[[Pieces], np.ndarray]
 
 BATCH_TOKENS = 256
 """Few enough for a batch's activations to stay in the processor's cache."""
+GRAPH_VERSION = 1
+"""Raised with each change to `bert_cpu`, so that no cached graph outlives it."""
 
 
-def bert_network(bert: Bert, first_token: bool) -> Network:
-    from foto.vectors.sentences.bert_cpu import as_onnx
-
-    session, words, places = _session(as_onnx(bert)), bert.words, bert.places
+def bert_network(bert: Bert, first_token: bool, identity: str, cached: bool) -> Network:
+    session, words, places = _session(_graph(bert, identity, cached)), bert.words, bert.places
     return _batched(lambda ids: session.run(None, {"embedded": words[ids] + places[: ids.shape[1]]})[0], first_token)
+
+
+def _graph(bert: Bert, identity: str, cached: bool) -> bytes:
+    """Kept in the cache, since importing onnx and rounding the weights would add a second to every question."""
+    key = repr((GRAPH_VERSION, bert.heads, bert.epsilon, len(bert.layers)))
+    with VectorCache(f"graph of {identity}", np.uint8, cached) as cache:
+        if not (found := cache.get([key])):
+            from foto.vectors.sentences.bert_cpu import as_onnx
+
+            cache.put(found := {key: np.frombuffer(as_onnx(bert), np.uint8)})
+    return found[key].tobytes()
 
 
 def onnx_network(path: Path, first_token: bool) -> Network:
