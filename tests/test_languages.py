@@ -1,5 +1,6 @@
 """Other languages, and the debris that real texts carry."""
 
+import hashlib
 import unicodedata
 
 import pytest
@@ -7,6 +8,7 @@ from corpora import themed_texts
 
 import foto
 from foto.words.detection import detect_language
+from foto.words.language import stop_words
 
 SENTENCES = {
     "en": ["The parcel came late and the box was open.", "I would like my money back, please."],
@@ -90,3 +92,9 @@ def test_a_topic_of_links_and_emoji_is_not_named_after_them(encoder, texts):
     littered = [f"https://example.org/{number} 😡 @helpdesk" for number in range(60)]
     topics = foto.FocusMap(encoder=encoder).fit([*texts, *littered]).analysis_.topics()
     assert not topics["name"].str.contains("http|example|😡|helpdesk").any()
+
+
+def test_the_stop_words_are_those_that_the_benchmarks_were_measured_with():
+    codes = ["da", "de", "en", "es", "fr", "it", "ko", "nb", "nl", "pt", "ru", "sv", "tr", "zh"]
+    lists = [sorted(stop_words(code)) for code in codes]
+    assert hashlib.sha256(repr(lists).encode()).hexdigest()[:12] == "0250c3a28529"

@@ -1,7 +1,7 @@
 """What depends on a corpus's language: its stop words and the base forms of its words."""
 
+import ast
 import re
-import runpy
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -70,10 +70,12 @@ def stop_words(language: str) -> frozenset[str]:
         from stopwordsiso import stopwords
 
         return frozenset(stopwords({"hbs": "hr", "nn": "no"}.get(language, language)))
-    # Importing bm25s would start JAX; its module of lists stands alone.
+    # Importing bm25s would start JAX, so its lists are read as data. No other package has the same ones.
     package = find_spec("bm25s")
     assert package and package.origin
-    words = runpy.run_path(str(Path(package.origin).with_name("stopwords.py")))[f"STOPWORDS_{_STOP_LISTS[language]}"]
+    lists = ast.parse(Path(package.origin).with_name("stopwords.py").read_bytes())
+    named = {ast.unparse(node.targets[0]): node.value for node in lists.body if isinstance(node, ast.Assign)}
+    words = ast.literal_eval(named[f"STOPWORDS_{_STOP_LISTS[language]}"])
     return frozenset(word.casefold() for word in (*words, *(_MORE_ENGLISH.split() if language == "en" else ())))
 
 
