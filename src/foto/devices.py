@@ -30,6 +30,8 @@ def find(choice: str) -> Device:
     """The choice "jax" runs the GPU's code on whatever JAX has, even the CPU."""
     if choice not in CHOICES:
         raise unknown("device", choice, CHOICES)
+    if choice == "jax":
+        require_jax("The device 'jax'", "Or choose the device 'cpu'")
     if choice == "jax" or (choice != "cpu" and find_spec("jax_plugins")):
         import jax
 
@@ -39,6 +41,14 @@ def find(choice: str) -> Device:
     if choice == "gpu":
         raise InputError("No GPU was found. It needs an NVIDIA card, its driver, and foto-topics[cuda].")
     return Device(choice=choice)
+
+
+def require_jax(user: str, otherwise: str, *also: str) -> None:
+    if missing := [name for name in ("jax", "jaxlib", *also) if not find_spec(name)]:
+        raise InputError(
+            f"{user} needs packages that are not installed: {', '.join(missing)}. JAX has no wheels for Intel Macs; "
+            f"elsewhere, pip install {' '.join(missing)}. {otherwise}, which does without."
+        )
 
 
 def current() -> Device:

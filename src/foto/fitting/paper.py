@@ -17,6 +17,7 @@ from foto.aspects.definition import Aspect
 from foto.aspects.extension import extend, keyword_ids, weighted_count
 from foto.aspects.keywords import first_keyword, missing_keywords
 from foto.aspects.ranking import supplied_rankings
+from foto.devices import require_jax
 from foto.errors import InputError
 from foto.fitting.rows import first_copies
 from foto.fitting.settings import Settings, restore
@@ -48,6 +49,7 @@ def fit(
     ranking: Any,
     progress: Progress,
 ) -> Result:
+    require_jax(f"Fitting {MODEL_NAMES[model]}", "Or use FocusMap", "optax")
     if ranking is not None and model != "foto":
         raise InputError(f"{MODEL_NAMES[model]} takes no ranking. Use FoTo.")
     if not all(aspect.is_keywords_only for aspect in aspects):
