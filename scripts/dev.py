@@ -10,10 +10,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
-PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+BIN = "Scripts" if os.name == "nt" else "bin"
+LOWEST = ENVIRONMENT / "lowest"
 LOCK = "requirements.lock"
 
 ASPECTS = ["--aspect", "refund=refund,money back", "--aspect", "delivery=delivery,parcel,courier"]
+TO_LOCK = ["--no-header", "--quiet", "--no-python-downloads", f"--output-file={LOCK}"]
+FROM_PROJECT = ["--only-binary=:all:", "--requirement=pyproject.toml", "--group=dev", "--editable=."]
 TASKS = {
     "example": [
         ["foto", "example", "--out", "out/support.csv"],
@@ -24,28 +27,20 @@ TASKS = {
     "test": [["pytest"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     "lock": [
-        [
-            "uv",
-            "pip",
-            "compile",
-            "pyproject.toml",
-            "--group",
-            "dev",
-            "--universal",
-            "--no-header",
-            "--python-version",
-            "3.11",
-            "-q",
-            "-o",
-            LOCK,
-        ]
+        ["uv", "pip", "compile", "pyproject.toml", "--group=dev", "--universal", "--python-version=3.11", *TO_LOCK]
+    ],
+    "wheels": [["python", "scripts/check_wheels.py"]],
+    "lowest": [
+        ["uv", "venv", "--quiet", "--clear", f"--python={sys.executable}", str(LOWEST)],
+        ["uv", "pip", "install", "--quiet", f"--python={LOWEST}", "--resolution=lowest-direct", *FROM_PROJECT],
+        [str(LOWEST / BIN / "pytest")],
     ],
 }
 
 
 def run(program: str, *arguments: str) -> None:
     environment = {**os.environ, "VIRTUAL_ENV": str(ENVIRONMENT)}
-    if status := subprocess.run([str(PROGRAMS / program), *arguments], cwd=ROOT, env=environment).returncode:
+    if status := subprocess.run([str(ENVIRONMENT / BIN / program), *arguments], cwd=ROOT, env=environment).returncode:
         sys.exit(status)
 
 
