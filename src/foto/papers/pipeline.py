@@ -15,6 +15,7 @@ from foto.analysis.result import MODEL_NAMES, FoundAspect, Result
 from foto.analysis.settings import Settings
 from foto.aspects.definition import Aspect
 from foto.aspects.keywords import first_keyword, missing_keywords
+from foto.devices import require_jax
 from foto.errors import InputError
 from foto.geometry import unit
 from foto.labels import first_copies
@@ -50,6 +51,7 @@ def fit(
     ranking: Any,
     progress: Progress,
 ) -> Result[PaperModel]:
+    require_jax(f"Fitting {MODEL_NAMES[model]}", "Or use FocusMap", "optax")
     if ranking is not None and model != "foto":
         raise InputError(f"{MODEL_NAMES[model]} takes no ranking. Use FoTo.")
     if not all(aspect.is_keywords_only for aspect in aspects):

@@ -17,7 +17,6 @@ def kmeans(points: np.ndarray, count: int, rng: np.random.Generator, starts: int
         niter=KMEANS_ROUNDS,
         nredo=starts,
         seed=int(rng.integers(2**31)),
-        init_method=faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS,
         min_points_per_centroid=1,
         max_points_per_centroid=len(sample),
     )

@@ -143,5 +143,5 @@ def _split(subjects: Subjects, graph: sparse.csr_array, rows: np.ndarray, count:
     smooth, degrees = unit(smooth - smooth.mean(axis=0)), links.sum(axis=1)[:, None] + 0.05
     for _ in range(tuning.KIND_SMOOTHING):
         smooth = (links @ smooth + 0.05 * smooth) / degrees
-    labels = kmeans(unit(smooth - smooth.mean(axis=0)), count, np.random.default_rng(seed), starts=5)[1]
+    labels = kmeans(unit(smooth - smooth.mean(axis=0)), count, np.random.default_rng(seed), starts=10)[1]
     return refined(links, renumbered(labels))
