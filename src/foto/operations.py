@@ -6,12 +6,18 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from foto.analysis.result import Result
+import numpy as np
+
+from foto.analysis.result import Novelty, Result
+from foto.analysis.selection import weighted
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
 from foto.findings.audit import with_audits
 from foto.progress import Progress, silent
 from foto.table.corpus import Corpus
+from foto.table.parquet import ParquetFiles
+from foto.table.text_column import find_column, has_column
+from foto.table.weights import read_weights
 from foto.workers.local import Workers
 
 
@@ -21,7 +27,8 @@ def pipeline(model: str) -> ModuleType:
 
 
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:
-    return with_audits(pipeline(result.model).focus(result, aspects, ranking, progress), result)
+    focused = with_audits(pipeline(result.model).focus(result, aspects, ranking, progress), result)
+    return replace(focused, weight=result.weight, batches=result.batches)
 
 
 def place(
@@ -30,7 +37,43 @@ def place(
     """An audit was of the old texts, and so stays behind. `novelty` asks for the texts that fit nothing."""
     if not len(new):
         raise InputError("There is no text to place.")
+    weight, unweighted = _weight_for(result, new, append) if novelty else (None, [])
     placed = pipeline(result.model).place(result, new, append, vectors, progress, workers, novelty)
     stale = [f"The audit of '{a.name}' was of the earlier texts, and is not kept." for a in result.aspects if a.audit]
     aspects = [replace(aspect, audit=None, judgements=()) for aspect in placed.aspects]
-    return replace(placed, aspects=aspects, notices=[*new.notices, *stale])
+    placed = replace(placed, aspects=aspects, notices=[*new.notices, *stale, *unweighted], weight=None, batches=())
+    if append:
+        novelties = _in_sequence(result.novelty, placed.novelty)
+        placed = replace(placed, novelty=novelties, batches=[*result.batches, len(result.corpus)])
+    return weighted(placed, weight) if weight else placed
+
+
+def check_weights(corpus: Corpus, column: str) -> None:
+    """Before any long work, as far as the table has been read."""
+    find_column(corpus.header, column)
+    if not isinstance(corpus.stored, ParquetFiles):
+        read_weights(corpus, column, np.array([bool(text.strip()) for text in corpus.texts], bool))
+
+
+def _weight_for(result: Result, new: Corpus, append: bool) -> tuple[str | None, list[str]]:
+    """With notices."""
+    if result.weight and not has_column(new.header, result.weight):
+        lack = f"The analysis is weighted by '{result.weight}', and the new texts have no such column"
+        if append:
+            raise InputError(f"{lack}. Add it, with 1 for a row that stands for itself.")
+        return None, [f"{lack}, so they are not weighted."]
+    if result.weight:
+        check_weights(new, result.weight)
+    return result.weight, []
+
+
+def _in_sequence(earlier: Novelty | None, new: Novelty | None) -> Novelty | None:
+    """The new themes' ids follow the earlier ones'."""
+    if not (earlier and new):
+        return earlier or new
+    first = len(earlier.themes)
+    return Novelty(
+        [*earlier.rows, *new.rows],
+        [*earlier.theme_of, *(theme + first * (theme >= 0) for theme in new.theme_of)],
+        [*earlier.themes, *(replace(theme, id=first + theme.id) for theme in new.themes)],
+    )

@@ -1,6 +1,8 @@
 """Users' text, made fit for one line of a terminal or a figure."""
 
 import re
+from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
 
 # Control characters could steer a terminal, and direction marks could reorder the line around them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -13,3 +15,14 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Halves round up, as they do in a browser and a spreadsheet, so that all three print the same digits."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return f"{Decimal(100 * float(share)).quantize(Decimal('0.1'), ROUND_HALF_UP)}%"
+
+
+def listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

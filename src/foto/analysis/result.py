@@ -13,6 +13,7 @@ from foto.aspects.definition import SENTIMENTS, Aspect, aspect_index
 from foto.errors import unknown
 from foto.records import Record
 from foto.table.corpus import Corpus
+from foto.table.weights import read_weights
 from foto.topics.describe import without_repeats
 from foto.topics.tree import Layer, Topic, flattened, ids_by_layer, indices
 from foto.words.tokens import Tokenizer
@@ -53,6 +54,16 @@ class Novelty:
     theme_of: Sequence[int]
     """For each of those rows, the id of its proposed theme, or -1."""
     themes: Sequence[Topic]
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of a result's rows, chosen for one reading."""
+
+    rows: np.ndarray
+    """For each row, whether it is chosen."""
+    words: str
+    whole: "Result"
 
 
 class FittedModel(Record, frozen=True):
@@ -96,6 +107,11 @@ class Result(Generic[Model]):
     notices: Sequence[str] = ()
     novelty: Novelty | None = None
     """After `place`: the new texts that fit nothing on the map."""
+    weight: str | None = None
+    """The column of survey weights."""
+    batches: Sequence[int] = ()
+    """The first row of each append."""
+    part: Part | None = None
     scratch: Sequence[object] = ()
     """Temporary folders with shards in them, which last as long as a result holds them."""
     stamp: str | None = None
@@ -115,6 +131,12 @@ class Result(Generic[Model]):
 
         return list(islice(without_repeats(map(passage, rows), str), count))
 
+    def passages(self, rows: np.ndarray, aspect: int) -> list[str]:
+        """What these matches say about the aspect."""
+        texts = [self.corpus.texts[row].strip() for row in rows.tolist()]
+        spans = [(0, None)] * len(rows) if self.quotes is None else self.quotes[rows, aspect].tolist()
+        return [text[start:stop] for text, (start, stop) in zip(texts, spans, strict=True)]
+
     def examples(self, topic: Topic, rows: Iterable[int], count: int) -> list[str]:
         """A kind is shown by its texts' passages on its aspect."""
         return self.distinct_passages(rows, None if topic.aspect is None else self.aspect_named(topic.aspect), count)
@@ -130,9 +152,35 @@ class Result(Generic[Model]):
     def axes(self) -> list[str]:
         return ["x", "y", "z"][: self.positions.shape[1]]
 
+    @property
+    def whole(self) -> "Result":
+        return self.part.whole if self.part else self
+
+    @cached_property
+    def chosen(self) -> np.ndarray:
+        return self.part.rows if self.part else np.ones(len(self.positions), bool)
+
     @cached_property
     def placed(self) -> np.ndarray:
-        return np.isfinite(self.positions).all(axis=1)
+        return np.isfinite(self.positions).all(axis=1) & self.chosen
+
+    @cached_property
+    def answered(self) -> np.ndarray:
+        """The base of every share."""
+        return self.chosen & ~self.blank
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Each row's part in a share: 0 outside the base."""
+        return read_weights(self.corpus, self.weight, self.answered) if self.weight else self.answered.astype(float)
+
+    def share_of(self, rows: np.ndarray) -> float:
+        return float(self.weights[rows].sum() / (self.weights.sum() or 1))
+
+    @cached_property
+    def batch_of_row(self) -> np.ndarray:
+        """0 for the first texts, then 1 for the first append's, and so on."""
+        return np.searchsorted(np.array(self.batches, int), np.arange(len(self.positions)), "right")
 
     @cached_property
     def _edited(self) -> Layer:
@@ -154,7 +202,7 @@ class Result(Generic[Model]):
     def topic_index(self) -> np.ndarray:
         """Each text's topic as an index into `topics`; -1 where it has none."""
         *_, ids = ids_by_layer(self.layers, self.positions)
-        return indices(ids, self._edited)
+        return np.where(self.chosen, indices(ids, self._edited), -1)
 
     @cached_property
     def topic_sizes(self) -> np.ndarray:
@@ -176,14 +224,18 @@ class Result(Generic[Model]):
     @cached_property
     def blank(self) -> np.ndarray:
         """FocusMap places every other text; the papers' models also need a known word in it."""
-        if self.model == "focus":
-            return ~self.placed
-        return np.array([not text.strip() for text in self.corpus.texts], bool)
+        blank = ~self.placed & self.chosen
+        if self.model != "focus":
+            blank[blank] = [not text.strip() for text in self.corpus.texts_at(np.flatnonzero(blank))]
+        return blank
 
     @property
     def notes(self) -> dict[str, np.ndarray]:
         """Why a text has no position, with the texts that it holds for."""
-        return {"the text is blank": self.blank, "none of its words is in the vocabulary": ~self.placed & ~self.blank}
+        return {
+            "the text is blank": self.blank,
+            "none of its words is in the vocabulary": self.chosen & ~self.placed & ~self.blank,
+        }
 
     def aspect_named(self, name: str) -> int:
         return aspect_index([aspect.definition for aspect in self.aspects], name)

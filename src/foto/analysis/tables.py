@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from foto.analysis.result import Result
 from foto.aspects.definition import SENTIMENTS
@@ -19,18 +20,47 @@ def documents(result: Result) -> pd.DataFrame:
     return blocks[0] if len(blocks) == 1 else pd.concat(blocks)
 
 
+def _blocks(result: Result) -> Iterator[tuple[pd.DataFrame, np.ndarray]]:
+    """The input's chosen rows in pieces, with their numbers."""
+    start = 0
+    for table in result.corpus.blocks():
+        rows, start = np.arange(start, start + len(table)), start + len(table)
+        if not result.part:
+            yield table, rows
+        elif (chosen := result.chosen[rows]).any():
+            yield table[chosen], rows[chosen]
+
+
+def _after(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    own = table.set_axis(_beside(table.columns, columns), axis="columns").reset_index(drop=True)
+    return pd.concat([own, pd.DataFrame(columns)], axis="columns").set_axis(table.index)
+
+
+def codes(result: Result) -> pd.DataFrame:
+    """The hand-over table: the input, then 0 or 1 for each aspect. A row without an answer has neither."""
+    return pd.concat(code_blocks(result))
+
+
+def code_blocks(result: Result) -> Iterator[pd.DataFrame]:
+    names = [f"aspect_{a.name}" if a.name in ("row", "answered") else a.name for a in result.aspects]
+    for table, rows in _blocks(result):
+        answered = result.answered[rows]
+        marks = (pd.arrays.IntegerArray(own.astype(np.int8), ~answered) for own in result.matches[rows].T)
+        yield _after(table, {"row": rows, "answered": answered.astype(np.int8), **dict(zip(names, marks, strict=True))})
+
+
 def document_blocks(result: Result) -> Iterator[pd.DataFrame]:
     """`documents` in pieces, for a corpus that is kept in shards."""
-    quotes, notes, start = _quotes(result), result.notes, 0
+    quotes, notes = _quotes(result), result.notes
     new_theme = np.full(len(result.corpus) if result.novelty else 0, -2)
     if result.novelty:
         new_theme[list(result.novelty.rows)] = result.novelty.theme_of
-    for table in result.corpus.blocks():
-        rows, start = np.arange(start, start + len(table)), start + len(table)
+    for table, rows in _blocks(result):
         columns: dict[str, Any] = {
             "row": rows,
             **dict(zip(result.axes, result.positions[rows].T.astype(float), strict=True)),
             **_topic_columns(result, rows),
+            "answered": result.answered[rows],
         }
         texts = as_texts(table[result.corpus.text_column]).to_numpy()
         if result.overall is not None:
@@ -43,14 +73,15 @@ def document_blocks(result: Result) -> Iterator[pd.DataFrame]:
                 matches = result.matches[rows, i]
                 columns[f"sentiment_{aspect.name}"] = _sentiments(np.where(matches, result.sentiments[rows, i], -1))
                 columns[f"quote_{aspect.name}"] = _passages(texts, result.quotes[rows, i], matches)
+        if result.batches and "batch" not in table:
+            columns["batch"] = result.batch_of_row[rows]
         if result.novelty:
             columns["fits_nothing"] = new_theme[rows] > -2
             columns["new_theme"] = pd.arrays.IntegerArray(new_theme[rows], new_theme[rows] < 0)
         columns["note"] = pd.array(np.full(len(rows), None), "str")
         for note, holds in notes.items():
             columns["note"][holds[rows]] = note
-        own = table.set_axis(_beside(table.columns, columns), axis="columns").reset_index(drop=True)
-        yield pd.concat([own, pd.DataFrame(columns)], axis="columns").set_axis(table.index)
+        yield _after(table, columns)
 
 
 def _sentiments(codes: np.ndarray) -> Any:
@@ -128,12 +159,34 @@ def aspects(result: Result) -> pd.DataFrame:
             "extension": [list(aspect.extension) for aspect in result.aspects],
             "not_found": [list(aspect.missing) for aspect in result.aspects],
             "matches": result.matches.sum(axis=0),
+            "texts": int(result.answered.sum()),
+            "share": np.array([result.share_of(own) for own in result.matches.T], float),
             "description": pd.array([aspect.definition.description or None for aspect in result.aspects], "str"),
             "side": pd.array([aspect.side for aspect in result.aspects], "str"),
             **{name: counts[name] for name in ("positive", "negative", "neutral", "mixed")},
             "unsure": np.array([aspect.unsure for aspect in result.aspects], bool),
         }
     )
+
+
+def together(result: Result) -> pd.DataFrame:
+    """Pairs of aspects that some text names both of, the commonest first. `lift` is 1 where chance explains that."""
+    matches, names = sparse.csr_array(result.matches).astype(float), np.array([a.name for a in result.aspects], object)
+    texts = (matches.T @ matches).toarray()
+    shares = (matches.T @ matches.multiply(result.weights[:, None])).toarray() / (result.weights.sum() or 1)
+    first, second = np.nonzero(np.triu(shares, 1))
+    both, alone = shares[first, second], shares.diagonal()
+    columns = {
+        "aspect": names[first],
+        "other": names[second],
+        "texts": texts[first, second].astype(int),
+        "share": both,
+        "of_aspect": both / alone[first],
+        "of_other": both / alone[second],
+        "lift": both / alone[first] / alone[second],
+        "base": int(result.answered.sum()),
+    }
+    return pd.DataFrame(columns).sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
 
 def new_themes(result: Result) -> pd.DataFrame:
@@ -166,4 +219,12 @@ def _topic_columns(result: Result, rows: np.ndarray) -> dict[str, Any]:
     return {"topic": ids.take(own, allow_fill=True), "topic_name": names.take(own, allow_fill=True)}
 
 
-TABLES = {"documents": documents, "topics": topics, "aspects": aspects, "new_themes": new_themes}
+TABLES = {
+    "documents": documents,
+    "topics": topics,
+    "aspects": aspects,
+    "new_themes": new_themes,
+    "codes": codes,
+    "together": together,
+}
+BY_ROW = {"documents": document_blocks, "codes": code_blocks}

@@ -1,6 +1,6 @@
 """The public face of a result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -12,15 +12,23 @@ import pandas as pd
 from foto import devices, operations
 from foto.analysis import editing, tables
 from foto.analysis.result import MODEL_NAMES, Result
-from foto.api.trends import Trends
+from foto.analysis.selection import selected, values_of
+from foto.api.findings import Crosstab, Drivers, Trends
 from foto.aspects.definition import Aspect, as_aspects
 from foto.errors import InputError, require_whole
 from foto.findings import audit, coding
-from foto.findings.grouping import group_rows
-from foto.findings.shares import count_shares
+from foto.findings.columns import Columns
+from foto.findings.crosstab import cross_table
+from foto.findings.differences import Differences
+from foto.findings.drivers import find_drivers
+from foto.findings.grouping import Grouping, group_rows
+from foto.findings.series import series_of
+from foto.findings.shares import Shares
 from foto.progress import Progress, silent
 from foto.storage.store import load_result, packed, save_result, unpacked
 from foto.table.corpus import as_corpus
+from foto.table.header import plain_name
+from foto.table.scores import Scale, read_scores
 from foto.topics.describe import distinct_rows
 from foto.topics.tree import proportions
 from foto.views.audit import read_sheet, sheet
@@ -32,6 +40,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from foto.views.viewer.widget import MapWidget
+
+Names = str | Sequence[str]
+Where = str | Sequence[str] | Mapping[str, Any] | None
+"""Such as "shop=north", ["shop=north", "date>=2025-03"] or {"shop": ["north", "south"]}."""
 
 
 class Analysis:
@@ -55,17 +67,25 @@ class Analysis:
         size = f"{len(result.corpus):,} texts, {len(result.topics)} topics"
         return f"<{MODEL_NAMES[result.model]} analysis: {size}, aspects {aspects}>"
 
-    def documents(self) -> pd.DataFrame:
+    def documents(self, *, where: Where = None) -> pd.DataFrame:
         """One row for each input row, with its position, its topic, and its relevance to each aspect."""
-        return tables.documents(self._result)
+        return tables.documents(self._read(where))
 
-    def topics(self) -> pd.DataFrame:
+    def topics(self, *, where: Where = None) -> pd.DataFrame:
         """One row for each topic, with its name, position, size, words and examples."""
-        return tables.topics(self._result)
+        return tables.topics(self._read(where))
 
-    def aspects(self) -> pd.DataFrame:
+    def aspects(self, *, where: Where = None, weight: str | None = None) -> pd.DataFrame:
         """One row for each aspect, with its position, keywords, added words and number of matches."""
-        return tables.aspects(self._result)
+        return tables.aspects(self._read(where, weight))
+
+    def codes(self, *, where: Where = None) -> pd.DataFrame:
+        """The input's columns, and then a column of 0 and 1 for each aspect."""
+        return tables.codes(self._read(where))
+
+    def together(self, *, where: Where = None, weight: str | None = None) -> pd.DataFrame:
+        """One row for each pair of aspects that some text names both of."""
+        return tables.together(self._read(where, weight))
 
     def new_themes(self) -> pd.DataFrame:
         """After `place`: one row for each group of new texts that fit nothing on the map."""
@@ -190,15 +210,65 @@ class Analysis:
         by: str,
         *,
         of: str = "aspects",
+        side: str = "all",
         period: str | None = None,
+        within: Names = (),
+        where: Where = None,
+        weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
     ) -> Trends:
-        """Shares of the `aspects` or `topics` by a column of dates or groups."""
-        grouping = group_rows(self._result.corpus.spelt(dates, decimal).values(by), period)
-        return Trends(count_shares(self._result, grouping, of), self._result.corpus.sources)
+        """Shares of the `aspects` or `topics` by a column of dates or groups.
 
-    def search(self, query: str, n: int = 10) -> pd.DataFrame:
+        `side` counts only the `negative` or `positive` mentions, and `within` compares like with like.
+        """
+        result = self._read(where, weight, dates, decimal)
+        (grouping,), strata = _groupings(result, by, period), _groupings(result, within)
+        if grouping.column in (own.column for own in strata):
+            raise InputError(f"Within '{grouping.column}' there is nothing to compare by it. Name another column.")
+        return Trends(Differences(Shares(result, series_of(result, of, side), grouping, strata), Columns(result)))
+
+    def drivers(
+        self,
+        score: str,
+        *,
+        best: str | None = None,
+        scale: Scale = (),
+        missing: Sequence[object] = (),
+        nps: bool | None = None,
+        within: Names = (),
+        where: Where = None,
+        weight: str | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
+    ) -> Drivers:
+        """How far each aspect, its complaints and its praise move the mean of the column `score`.
+
+        `best` is "high" or "low". `scale` lists labels from worst to best, or maps them to numbers. `missing` are the
+        cells that mean no answer.
+        """
+        result = self._read(where, weight, dates, decimal)
+        scores = read_scores(result.corpus, score, scale, missing)
+        return Drivers(find_drivers(result, scores, best, nps, _groupings(result, within)))
+
+    def crosstab(
+        self,
+        by: Names,
+        *,
+        of: str = "aspects",
+        period: str | None = None,
+        where: Where = None,
+        weight: str | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
+    ) -> Crosstab:
+        """Aspects by the columns in `by`, side by side, with bases and the differences marked."""
+        result = self._read(where, weight, dates, decimal)
+        groupings, series, columns = _groupings(result, by, period), series_of(result, of), Columns(result)
+        found = [Differences(Shares(result, series, grouping), columns) for grouping in groupings]
+        return Crosstab(cross_table(result, groupings, of), found)
+
+    def search(self, query: str, n: int = 10, *, where: Where = None) -> pd.DataFrame:
         """The n best texts for any words or sentence, with their topics. `match` is as for an aspect."""
         require_whole("The number of texts", n, 1, 10**9)
         if not query.strip():
@@ -206,8 +276,8 @@ class Analysis:
         result = self._result
         with devices.using(self._device):
             scores, matches = operations.pipeline(result.model).search(result, Aspect(query))
-        ranked = np.argsort(-scores, kind="stable")
-        rows = distinct_rows(ranked[scores[ranked] > 0], result.corpus.texts, n)
+        ranked, chosen = np.argsort(-scores, kind="stable"), self._read(where).chosen
+        rows = distinct_rows(ranked[(scores[ranked] > 0) & chosen[ranked]], result.corpus.texts, n)
         return tables.found_texts(result, rows, scores, matches)
 
     def evaluate(
@@ -238,6 +308,8 @@ class Analysis:
         title: str | None = None,
         columns: str | Sequence[str] = (),
         max_texts: int | None = None,
+        where: Where = None,
+        weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
     ) -> "Figure | str":
@@ -246,7 +318,7 @@ class Analysis:
         With a path that ends in .html it writes the interactive page instead, and says what that holds: of the
         input's other columns, only `columns` and `color`. `aspect` shows one aspect instead of all.
         """
-        result = self._spelt(dates, decimal)
+        result = self._read(where, weight, dates, decimal)
         if path is not None and Path(path).suffix.lower() == ".html":
             from foto.views.viewer.page import write_page
 
@@ -261,15 +333,35 @@ class Analysis:
         self,
         path: str | Path,
         *,
-        by: str | Sequence[str] = (),
+        by: Names = (),
         title: str | None = None,
+        period: str | None = None,
+        score: str | None = None,
+        best: str | None = None,
+        scale: Scale = (),
+        missing: Sequence[object] = (),
+        nps: bool | None = None,
+        within: Names = (),
+        where: Where = None,
+        weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
     ) -> str:
-        """Writes a report (.html or .xlsx), with shares by date and by the columns in `by`, and says what it holds."""
+        """Writes a report (.html or .xlsx) that leads with what to fix first, and says what it holds.
+
+        `period` is the time that it is of, such as "2025-09", or the length of its trends' periods. The options from
+        `score` on are those of `drivers`.
+        """
+        from foto.views.report.content import Content
+        from foto.views.report.timeline import timeline
         from foto.views.report.write import write_report
 
-        return write_report(self._spelt(dates, decimal), Path(path), _names(by), title)
+        result = self._read(where, weight, dates, decimal)
+        scores = None if score is None else read_scores(result.corpus, score, scale, missing)
+        line = timeline(result, _names(by), period, scores.name if scores else None)
+        drivers = find_drivers(line.current, scores, best, nps, _groupings(line.current, within)) if scores else None
+        groups = [name for name in _names(by) if not (line.dates and plain_name(name) == plain_name(line.dates.name))]
+        return write_report(Content(line.current, line, groups, _names(within), drivers), Path(path), title)
 
     def widget(
         self, columns: str | Sequence[str] = (), *, dates: str | None = None, decimal: str | None = None
@@ -294,9 +386,16 @@ class Analysis:
     def _spelt(self, dates: str | None, decimal: str | None) -> Result:
         return replace(self._result, corpus=self._result.corpus.spelt(dates, decimal))
 
-    def export(self, path: str | Path, table: str = "documents") -> None:
-        """Writes one of the tables as .csv, .xlsx, .parquet or .jsonl; or `aspects` as a code book, .toml."""
-        export(self._result, table, Path(path))
+    def _read(
+        self, where: Where, weight: str | None = None, dates: str | None = None, decimal: str | None = None
+    ) -> Result:
+        return selected(self._spelt(dates, decimal) if dates or decimal else self._result, where, weight)
+
+    def export(
+        self, path: str | Path, table: str = "documents", *, where: Where = None, weight: str | None = None
+    ) -> None:
+        """Writes one of the tables as .csv, .xlsx, .parquet, .jsonl or .sav; or `aspects` as a code book, .toml."""
+        export(self._read(where, weight), table, Path(path))
 
     def save(self, path: str | Path) -> None:
         """Saves to a folder, whole or not at all. Replaces an analysis, and nothing else."""
@@ -305,6 +404,13 @@ class Analysis:
 
 def _unpacked(files: dict[str, bytes], device: str) -> Analysis:
     return Analysis(unpacked(files), device)
+
+
+def _groupings(result: Result, names: Names, period: str | None = None) -> list[Grouping]:
+    """`period` is for those that hold dates."""
+    columns = [values_of(result, name) for name in _names(names)]
+    dated = any(own.kind == "date" for own in columns)
+    return [group_rows(own, result.answered, period if own.kind == "date" or not dated else None) for own in columns]
 
 
 def _names(names: str | Sequence[str]) -> Sequence[str]:

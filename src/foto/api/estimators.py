@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from foto import devices, operations
 from foto.analysis.result import Result
+from foto.analysis.selection import weighted
 from foto.analysis.settings import Settings
 from foto.api.analysis import Analysis
 from foto.aspects.definition import as_aspects
@@ -18,7 +19,7 @@ from foto.focusmap import pipeline as focus_map
 from foto.papers import pipeline as paper
 from foto.papers.recipe import Recipe
 from foto.progress import Progress, silent
-from foto.table.corpus import as_corpus
+from foto.table.corpus import Corpus, as_corpus
 from foto.workers.cluster import workers_for
 from foto.workers.local import Workers
 
@@ -49,6 +50,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     language: str | None = None
     pretokenized: bool = False
     max_terms: int | None = None
+    weight: str | None = None
     device: str = "auto"
     random_state: Any = Settings.seed
 
@@ -60,8 +62,14 @@ class MapEstimator(TransformerMixin, BaseEstimator):
             self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms, fast, sample
         )
 
+    def _corpus(self, X: Any) -> Corpus:
+        corpus = as_corpus(X, self.text)
+        if self.weight:
+            operations.check_weights(corpus, self.weight)
+        return corpus
+
     def _keep(self, result: Result) -> Self:
-        self.analysis_ = Analysis(result, self.device)
+        self.analysis_ = Analysis(weighted(result, self.weight) if self.weight else result, self.device)
         self.embedding_ = result.positions.copy()
         self.labels_ = _labels(self.analysis_)
         self.components_ = result.word_distributions.copy()
@@ -131,7 +139,7 @@ class FocusMap(MapEstimator):
         `vectors` are your own, one for each text. `client` is a Dask client. A large corpus keeps its shards in
         `workdir`, from which a killed fit resumes; by default, in a temporary folder.
         """
-        corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
+        corpus, aspects = self._corpus(X), as_aspects(self.aspects)
         settings = self._settings(bool(self.fast), self.sample_size)
         encoder, workers = None if self.encoder is None else str(self.encoder), workers_for(client, workdir)
         with devices.using(self.device):
@@ -159,7 +167,7 @@ class PaperEstimator(MapEstimator):
         For FoTo, `ranking` maps an aspect's name to a score for each text (NaN where unknown), or to a column of X.
         """
         recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
-        corpus, aspects = as_corpus(X, self.text), as_aspects(self.aspects)
+        corpus, aspects = self._corpus(X), as_aspects(self.aspects)
         vectors = None if self.word_vectors is None else Path(self.word_vectors)
         with devices.using(self.device):
             return self._keep(

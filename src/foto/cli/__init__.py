@@ -30,6 +30,8 @@ for command in (
     teaching.teach,
     fitting.place,
     answering.trends,
+    answering.drivers,
+    answering.crosstab,
     answering.audit,
     answering.report,
     editing.rename,

@@ -1,4 +1,4 @@
-"""Commands that give figures to pass on: trends, audit and report."""
+"""Commands that give figures to pass on: trends, drivers, cross-tables, audits and the report."""
 
 import json
 from pathlib import Path
@@ -12,33 +12,116 @@ from foto.text import one_line
 
 if TYPE_CHECKING:
     from foto.api.analysis import Analysis
+    from foto.api.findings import Crosstab, Drivers, Trends
 
 Period = Literal["hour", "day", "week", "month", "quarter", "year"]
+Periods = Annotated[Period | None, Option(help="For dates.  [default: by their span and number]")]
+Counted = Annotated[Literal["aspects", "topics"], Option(help="What to count.")]
+Outputs = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="FILE",
+        help="The table (.csv, .xlsx, .parquet, .jsonl, .sav) or chart (.png, .svg, .pdf). Repeat for both.",
+    ),
+]
 
 
 def trends(
     folder: options.Folder,
     by: Annotated[str, Option(metavar="COLUMN", help="A column of dates or groups.")],
-    out: Annotated[
-        list[Path] | None,
-        Option(
-            metavar="FILE",
-            help="The table (.csv, .xlsx, .parquet, .jsonl) or chart (.png, .svg, .pdf). Repeat for both.",
-        ),
-    ] = None,
-    of: Annotated[Literal["aspects", "topics"], Option(help="What to count.")] = "aspects",
-    period: Annotated[Period | None, Option(help="For dates.  [default: by their span and number]")] = None,
+    out: Outputs = None,
+    of: Counted = "aspects",
+    side: Annotated[Literal["all", "negative", "positive"], Option(help="Count only complaints, or praise.")] = "all",
+    period: Periods = None,
+    within: options.Within = None,
+    where: options.Where = None,
+    weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
 ) -> None:
-    """Shares over time or between groups, and the differences that chance does not explain."""
+    """Shares over time or between groups, and the differences that neither chance nor a mix explains."""
     from foto.api.analysis import load
 
-    found = load(folder).trends(by, of=of, period=period, dates=dates, decimal=decimal)
+    analysis = load(folder)
+    found = analysis.trends(
+        by,
+        of=of,
+        side=side,
+        period=period,
+        within=_columns(analysis, within),
+        where=where,
+        weight=weight,
+        dates=dates,
+        decimal=decimal,
+    )
+    _deliver(found, out)
+
+
+def drivers(
+    folder: options.Folder,
+    score: Annotated[str, Option(metavar="COLUMN", help="Stars, 0 to 10, the labels of a scale, or yes and no.")],
+    out: Outputs = None,
+    best: options.Best = None,
+    scale: options.Scale = None,
+    missing: options.Missing = None,
+    nps: options.Nps = None,
+    within: options.Within = None,
+    where: options.Where = None,
+    weight: options.Weight = None,
+    dates: options.Dates = None,
+    decimal: options.Decimal = None,
+) -> None:
+    """How far each aspect, its complaints and its praise move a score."""
+    from foto.api.analysis import load
+
+    analysis = load(folder)
+    found = analysis.drivers(
+        score,
+        best=best,
+        scale=options.items(scale),
+        missing=options.items(missing),
+        nps=nps,
+        within=_columns(analysis, within),
+        where=where,
+        weight=weight,
+        dates=dates,
+        decimal=decimal,
+    )
+    _deliver(found, out)
+
+
+def crosstab(
+    folder: options.Folder,
+    by: Annotated[list[str], Option(metavar="A,B", help="The columns of the banner.")],
+    out: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Laid out, .xlsx; or its cells, .csv, .parquet, .jsonl or .sav.")
+    ] = None,
+    of: Counted = "aspects",
+    period: Periods = None,
+    where: options.Where = None,
+    weight: options.Weight = None,
+    dates: options.Dates = None,
+    decimal: options.Decimal = None,
+) -> None:
+    """A cross-table of the aspects by any columns, with bases and the differences marked."""
+    from foto.api.analysis import load
+
+    analysis = load(folder)
+    found = analysis.crosstab(
+        _columns(analysis, by), of=of, period=period, where=where, weight=weight, dates=dates, decimal=decimal
+    )
+    _deliver(found, out)
+
+
+def _columns(analysis: "Analysis", given: list[str] | None) -> list[str]:
+    return options.column_names(given, analysis._result.corpus.header.columns)
+
+
+def _deliver(found: "Trends | Drivers | Crosstab", paths: list[Path] | None) -> None:
     with terminal.plain_warnings():
-        for path in out or []:
+        for path in paths or []:
             found.save(path)
-    terminal.show(*map(one_line, repr(found).split("\n")), *(f"Wrote {path}" for path in out or []))
+    terminal.show(repr(found), *(f"Wrote {path}" for path in paths or []))
 
 
 def audit(
@@ -103,18 +186,44 @@ def _estimate(
 def report(
     folder: options.Folder,
     out: Annotated[Path, Option(metavar="FILE", help="An .html or .xlsx file.")],
+    score: Annotated[str | None, Option(metavar="COLUMN", help="Rank by the impact on this score.")] = None,
     by: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Columns of groups. One of dates is always used.")
+        list[str] | None, Option(metavar="A,B", help="Columns of groups, or of dates if foto takes the wrong one.")
+    ] = None,
+    period: Annotated[
+        str | None,
+        Option(metavar="2025-09|month|...", help="The time to report on, or the length of the trends' periods."),
     ] = None,
     title: options.Title = None,
+    best: options.Best = None,
+    scale: options.Scale = None,
+    missing: options.Missing = None,
+    nps: options.Nps = None,
+    within: options.Within = None,
+    where: options.Where = None,
+    weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
 ) -> None:
-    """Write a report for someone who will never run foto."""
+    """Write a report that leads with what to fix first, for someone who will never run foto."""
     from foto.api.analysis import load
 
     analysis = load(folder)
-    names = options.column_names(by, analysis._result.corpus.header.columns)
     with terminal.plain_warnings():
-        holds = analysis.report(out, by=names, title=title, dates=dates, decimal=decimal)
+        holds = analysis.report(
+            out,
+            by=_columns(analysis, by),
+            title=title,
+            period=period,
+            score=score,
+            best=best,
+            scale=options.items(scale),
+            missing=options.items(missing),
+            nps=nps,
+            within=_columns(analysis, within),
+            where=where,
+            weight=weight,
+            dates=dates,
+            decimal=decimal,
+        )
     terminal.show(f"Wrote {out}", holds)

@@ -31,6 +31,7 @@ def fit(
     cutoff: options.Cutoffs = None,
     description: options.Descriptions = None,
     side: options.Sides = None,
+    weight: Annotated[str | None, Option(metavar="COLUMN", help="Survey weights, for all shares and impacts.")] = None,
     model: Annotated[Literal["focus", "foto", "wtm", "plsv"], Option(help="FocusMap, or a paper's model.")] = "focus",
     topics: Annotated[str, Option(metavar="N|auto", help="The number of topics.")] = "auto",
     dims: Annotated[int, Option(metavar="2|3", help="Dimensions of the map.")] = 2,
@@ -65,8 +66,9 @@ def fit(
     quiet: options.Quiet = False,
 ) -> None:
     """Map a table of texts, focused on the aspects that you name."""
+    from foto.analysis.selection import weighted
     from foto.analysis.settings import Settings
-    from foto.operations import pipeline
+    from foto.operations import check_weights, pipeline
     from foto.storage.folder import check_target
     from foto.table.corpus import read_corpus
 
@@ -102,10 +104,12 @@ def fit(
     check_target(out)
     with _workers(scheduler, out) as workers:
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
+        if weight:
+            check_weights(corpus, weight)
         with working(device, quiet) as progress:
             where = {"workers": workers} if model == "focus" else {}
             result = pipeline(model).fit(corpus, aspects, settings, *own, progress, **where)
-        _finish(result, out, quiet)
+        _finish(weighted(result, weight) if weight else result, out, quiet)
 
 
 @contextmanager
@@ -191,7 +195,7 @@ def place(
     device: options.Device = "auto",
     quiet: options.Quiet = False,
 ) -> None:
-    """Put new texts on the same map, without a refit, and say which of them are something new."""
+    """Put new texts on the same map, without a refit, and say what they hold and what is new."""
     from foto import operations
     from foto.storage.folder import check_target
     from foto.storage.store import load_result
@@ -206,17 +210,21 @@ def place(
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), result.corpus.text_column)
         with working(device, quiet) as progress:
             result = operations.place(result, corpus, append, options.read_vectors(vectors), progress, workers)
-        _finish(result, out, quiet, stamp)
+        _finish(result, out, quiet, stamp, append)
 
 
-def _finish(result: "Result", out: Path, quiet: bool, stamp: str | None = None) -> None:
+def _finish(result: "Result", out: Path, quiet: bool, stamp: str | None = None, only_new: bool = False) -> None:
     import shlex
 
     from foto.storage.store import save_result
-    from foto.views.summary import overview
+    from foto.views.summary import appended, overview
 
     save_result(result, out, stamp)
     if not quiet:
-        show(overview(result), "", f"Saved. To see the map: foto plot {shlex.quote(str(out))} --out map.html")
+        show(
+            (appended if only_new else overview)(result),
+            "",
+            f"Saved. To see the map: foto plot {shlex.quote(str(out))} --out map.html",
+        )
     else:
         warn(result.notices)

@@ -75,6 +75,25 @@ Rankings = Annotated[
     list[str] | None,
     Option("--ranking", metavar="NAME=COLUMN", help="FoTo: your own scores for an aspect, blank where unknown."),
 ]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=VALUE", help="Only these rows; also with != < <= > >=, A,B or A..B. Repeat for several."),
+]
+Within = Annotated[list[str] | None, Option(metavar="COLUMN", help="Compare like with like in this column.")]
+Weight = Annotated[
+    str | None, Option(metavar="COLUMN", help="The column of survey weights, or none.  [default: as in the fit]")
+]
+Best = Annotated[
+    Literal["high", "low"] | None, Option(help="The good end of the score.  [default: by its labels and the texts]")
+]
+Scale = Annotated[
+    list[str] | None, Option(metavar="A,B,C", help="The score's labels from worst to best, or each as LABEL=NUMBER.")
+]
+Missing = Annotated[list[str] | None, Option(metavar="A,B", help="Scores that mean no answer, such as 6 or 99.")]
+Nps = Annotated[
+    bool | None,
+    Option("--nps/--no-nps", help="Also the Net Promoter Score.  [default: for 0 to 10]", show_default=False),
+]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices and errors.")]
 
 
@@ -91,6 +110,13 @@ def same_folder(out: Path, folder: Path) -> bool:
 def column_names(options: Sequence[str] | None, known: Collection[str]) -> list[str]:
     """Each option is a list with commas, unless it is a column's own name."""
     return [name for option in options or [] for name in ([option] if option in known else split_list(option)) if name]
+
+
+def items(options: Sequence[str] | None) -> list[str]:
+    """One option is a list with commas. Repeated, each is one item, which may then hold a comma."""
+    return (
+        list(options) if options and len(options) > 1 else [item for own in options or [] for item in split_list(own)]
+    )
 
 
 def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[Aspect]:

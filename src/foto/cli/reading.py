@@ -27,12 +27,16 @@ def show(
     topic: Annotated[int | None, Option(metavar="ID", help="One topic, with its words and examples.")] = None,
     topics: Annotated[bool, Option("--topics", help="All topics, under their themes.")] = False,
     examples: Annotated[int | None, Option(metavar="N", min=0, help="How many texts to quote.")] = None,
+    where: options.Where = None,
+    weight: options.Weight = None,
+    dates: options.Dates = None,
+    decimal: options.Decimal = None,
 ) -> None:
     """Print the aspects, the topics, or one of them."""
-    from foto.storage.store import load_result
+    from foto.api.analysis import load
     from foto.views import summary
 
-    result, many = load_result(folder), 10 if examples is None else examples
+    result, many = load(folder)._read(where, weight, dates, decimal), 10 if examples is None else examples
     parts = [summary.topic_list(result)] if topics else []
     if aspect is not None:
         parts.append(summary.aspect_details(result, result.aspect_named(aspect), many, topics=8))
@@ -46,12 +50,13 @@ def search(
     query: Annotated[list[str], Argument(metavar="QUERY", help="Words or a sentence.")],
     top: Annotated[int, Option("--top", "-n", metavar="N", help="How many texts to list.")] = 10,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object for each text.")] = False,
+    where: options.Where = None,
 ) -> None:
     """List the best texts for any query, with their topics."""
     from foto.api.analysis import load
     from foto.views.summary import search_results
 
-    found = load(folder).search(" ".join(query), top)
+    found = load(folder).search(" ".join(query), top, where=where)
     if as_json:
         print(found.to_json(orient="records", lines=True).strip())
     else:
@@ -61,14 +66,19 @@ def search(
 def export(
     folder: options.Folder,
     out: Annotated[
-        Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet or .jsonl file; for aspects also .toml.")
+        Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet, .jsonl or .sav file; for aspects also .toml.")
     ],
-    table: Annotated[Literal["documents", "topics", "aspects", "new_themes"], Option(help="The table.")] = "documents",
+    table: Annotated[
+        Literal["documents", "codes", "topics", "aspects", "together", "new_themes"],
+        Option(help="The table. codes has a column of 0 and 1 for each aspect."),
+    ] = "documents",
+    where: options.Where = None,
+    weight: options.Weight = None,
 ) -> None:
     """Write a table of results."""
     from foto.api.analysis import load
 
-    load(folder).export(out, table)
+    load(folder).export(out, table, where=where, weight=weight)
     terminal.show(f"Wrote {out}")
 
 

@@ -24,6 +24,8 @@ def plot(
     max_texts: Annotated[
         int | None, Option(metavar="N", help="Past this, a page holds a sample.  [default: 200000]")
     ] = None,
+    where: options.Where = None,
+    weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
 ) -> None:
@@ -40,6 +42,8 @@ def plot(
             title=title,
             columns=names,
             max_texts=max_texts,
+            where=where,
+            weight=weight,
             dates=dates,
             decimal=decimal,
         )

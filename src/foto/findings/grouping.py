@@ -1,5 +1,6 @@
 """Divides the rows by a column: into periods, ranges of numbers, or its values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foto.errors import InputError, unknown
+from foto.table.scales import favour
 from foto.table.values import Values
 from foto.text import counted
 
@@ -28,42 +30,78 @@ class Grouping:
     labels: list[str]
     of_level: np.ndarray
     of_row: np.ndarray
-    notice: str | None
+    """-1 for a row outside the base."""
+    notice: str | None = None
+    is_time: bool = False
 
     @property
     def unit(self) -> str:
         return f"{self.period} of {self.column}" if self.period else self.column
 
 
-def group_rows(values: Values, period: str | None = None) -> Grouping:
-    """`period` is for dates, and by default the shortest that gives neither too many nor too thin periods."""
+def group_rows(values: Values, rows: np.ndarray, period: str | None = None, as_codes: bool = False) -> Grouping:
+    """Only `rows` count. `period` is by default the shortest that gives neither too many nor too thin periods.
+
+    With `as_codes`, numbers are never joined into ranges.
+    """
     if period is not None and period not in PERIODS:
         raise unknown("period", period, PERIODS)
     if period and values.kind != "date":
         raise InputError(f"A period needs dates, and the column '{values.name}' holds none, or too few.")
-    known = values.parsed.dropna()
+    present = np.bincount(values.codes[rows], minlength=len(values.levels)) > 0
+    known = values.parsed[present].dropna()
+    if values.kind == "date" and not len(known):
+        raise InputError(f"None of these texts has a date in '{values.name}'.")
     if values.kind == "date":
-        period = period or _sensible_period(values)
+        period = period or _sensible_period(values.parsed.iloc[values.codes[rows]].dropna())
         index, groups, labels = _periods(known, period)
-    elif values.kind == "number" and known.nunique() > MOST_NUMBERS:
-        index, labels = _ranges(known, values.parsed.to_numpy()[values.codes])
+    elif values.kind == "number" and known.nunique() > MOST_NUMBERS and not as_codes:
+        index, labels = _ranges(known, values.parsed.to_numpy()[values.codes[rows]])
         groups = labels
     else:
-        index, distinct = pd.factorize(known, sort=True)
+        index, distinct = pd.factorize(_in_order(known) if values.kind == "category" else known, sort=True)
         groups = labels = values.levels[known.index].groupby(index).first().tolist()
         if len(distinct) > MOST_GROUPS:
             raise InputError(f"The column '{values.name}' has {len(distinct):,} values; the limit is {MOST_GROUPS:,}.")
-    of_level, ordered = np.full(len(values.levels), len(groups)), len(groups) * (values.kind != "category")
+    of_level, ordered = np.where(present, len(groups), -1), len(groups) * (values.kind != "category")
     of_level[known.index] = index
-    if len(known) < len(values.levels):
+    if len(known) < present.sum():
         name = "(no date)" if period else "(blank)"
         name += "*" * (name in labels)
         groups, labels = [*groups, name], [*labels, name]
-    return Grouping(values.name, period, ordered, groups, labels, of_level, of_level[values.codes], _notice(values))
+    of_row = np.where(rows, of_level[values.codes], -1)
+    return Grouping(values.name, period, ordered, groups, labels, of_level, of_row, _notice(values, rows), bool(period))
 
 
-def _sensible_period(values: Values) -> str:
-    dates = values.parsed.iloc[values.codes].dropna()
+def everything(rows: np.ndarray) -> Grouping:
+    return Grouping("Total", None, 0, ["Total"], ["Total"], np.zeros(1, int), np.where(rows, 0, -1))
+
+
+def new_against_earlier(rows: np.ndarray, first_new: int) -> Grouping:
+    labels, of_row = ["earlier texts", "new texts"], np.where(rows, np.arange(len(rows)) >= first_new, -1)
+    return Grouping("batch", None, 2, labels, labels, np.arange(2), of_row, is_time=True)
+
+
+def crossed(groupings: Sequence[Grouping]) -> np.ndarray:
+    """Each row's combination of groups; -1 outside the base."""
+    rows = groupings[0].of_row >= 0
+    strata = np.where(rows, 0, -1)
+    for grouping in groupings:
+        strata[rows] = pd.factorize(strata[rows] * len(grouping.groups) + grouping.of_row[rows])[0]
+    if strata.max() >= MOST_GROUPS:
+        raise InputError(f"--within makes {strata.max() + 1:,} combinations of values; the limit is {MOST_GROUPS:,}.")
+    return strata
+
+
+def _in_order(known: pd.Series) -> pd.Series:
+    """Keys that sort the labels of a scale from worst to best, and any others by the alphabet."""
+    favours = known.map(favour) if len(known) <= MOST_NUMBERS else known[:0]
+    if favours.nunique() < 3:
+        return known
+    return favours.astype(float).fillna(np.inf).rank(method="first")
+
+
+def _sensible_period(dates: pd.Series) -> str:
     # A few mistyped years must not decide it.
     first, last = dates.quantile([0.01, 0.99], interpolation="nearest")
     distinct = dates.drop_duplicates()
@@ -101,8 +139,8 @@ def _ranges(numbers: pd.Series, of_rows: np.ndarray) -> tuple[np.ndarray, list[s
     return index, [f"{low:.10g}" if low == high else f"{low:.10g} to {high:.10g}" for low, high in bounds]
 
 
-def _notice(values: Values) -> str | None:
-    if not len(rows := values.unread):
+def _notice(values: Values, base: np.ndarray) -> str | None:
+    if not len(rows := values.unread[base[values.unread]]):
         return None
     return (
         f"{counted(len(rows), 'cell')} in '{values.name}' cannot be read as a {values.kind} and count as missing, "

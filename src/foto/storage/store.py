@@ -16,11 +16,14 @@ from foto.records import Record, Saved
 from foto.storage.folder import SHARDS, read_folder, write_folder
 from foto.storage.migrations import read_current
 from foto.table.corpus import Corpus
+from foto.table.labels import Labels
 from foto.table.shards import ShardedTable, read_header
 from foto.table.values import Spelling
 
 FIELDS = {
-    field.name: field.type for field in fields(Result) if field.name not in ("corpus", "fitted", "scratch", "stamp")
+    field.name: field.type
+    for field in fields(Result)
+    if field.name not in ("corpus", "fitted", "scratch", "stamp", "part")
 }
 
 
@@ -30,13 +33,14 @@ class _Table(Record, frozen=True):
     spelling: Spelling
     shards: list[Path]
     sizes: list[int]
+    labels: dict[str, Labels] = {}  # noqa: RUF012 (msgspec copies it)
 
 
 def save_result(result: Result, path: Path, over: str | None = None) -> str:
     """Returns the new stamp. With `over`, refuses a folder that no longer has that one."""
     corpus, files = result.corpus, list[Path]()
     paths, sizes = (corpus.stored.paths, corpus.stored.sizes) if isinstance(corpus.stored, ShardedTable) else ((), ())
-    table = _Table(corpus.text_column, corpus.sources, corpus.spelling, list(paths), list(sizes))
+    table = _Table(corpus.text_column, corpus.sources, corpus.spelling, list(paths), list(sizes), dict(corpus.labels))
     found = Saved.of({"table": table, **{name: getattr(result, name) for name in FIELDS}}, files)
     model = Saved.of(result.fitted, files)
 
@@ -64,10 +68,14 @@ def _load(folder: Path, version: int) -> Result:
     rows = read_saved(folder / "table.parquet", read_header if table.shards else pd.read_parquet)
     stored = ShardedTable(table.shards, table.sizes, rows) if table.shards else rows
     return Result(
-        corpus=Corpus(stored, table.text_column, table.sources, table.spelling),
+        corpus=Corpus(stored, table.text_column, table.sources, table.spelling, labels=table.labels),
         fitted=read_saved(folder / "model.json", lambda _: model.restored(FocusMapModel | PaperModel, shards)),
         stamp=folder.name,
-        **{name: part(name, kind) for name, kind in FIELDS.items()},
+        **{
+            name: part(name, kind)
+            for name, kind in FIELDS.items()
+            if name in found.description or name not in ("weight", "batches")
+        },
     )
 
 

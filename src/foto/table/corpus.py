@@ -13,6 +13,7 @@ from foto import limits
 from foto.errors import InputError
 from foto.table.cell_types import storable
 from foto.table.header import distinct_names, plain_name
+from foto.table.labels import ATTRIBUTE, Labels
 from foto.table.locations import is_parquet
 from foto.table.parquet import ParquetFiles, scan_parquet
 from foto.table.read import read_source
@@ -36,6 +37,8 @@ class Corpus:
     spelling: Spelling = field(default_factory=Spelling)
     notices: tuple[str, ...] = ()
     """What foto decided or left out while reading."""
+    labels: Mapping[str, Labels] = field(default_factory=dict)
+    """By column."""
 
     def __len__(self) -> int:
         return len(self.stored)
@@ -103,14 +106,15 @@ class Corpus:
         return names | {other.text_column: self.text_column}
 
     def followed_by(self, other: "Corpus") -> "Corpus":
+        both = replace(self, sources=self.sources + other.sources, labels={**other.labels, **self.labels}, notices=())
         if isinstance(self.stored, ShardedTable) and isinstance(other.stored, ShardedTable):
-            return replace(self, stored=self.stored.followed_by(other.stored), sources=self.sources + other.sources)
+            return replace(both, stored=self.stored.followed_by(other.stored))
         later = other.table.rename(columns=self.names_for(other))
         numbered = isinstance(self.table.index, pd.RangeIndex) and isinstance(later.index, pd.RangeIndex)
         # Nullable types keep whole numbers whole in a column that only one of the tables has.
         parts = [self.table, later] if set(later) == set(self.table) else map(_nullable, (self.table, later))
         table = pd.concat(parts, ignore_index=numbered)
-        return Corpus(storable(table), self.text_column, self.sources + other.sources, self.spelling)
+        return replace(both, stored=storable(table))
 
 
 def read_corpus(path: str | Path, reading: Reading, usual: str | None = None) -> Corpus:
@@ -132,7 +136,8 @@ def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> 
     if isinstance(texts, pd.DataFrame):
         limits.check_shape(*texts.shape)
         table = storable(texts.set_axis(distinct_names(texts.columns), axis="columns"))
-        return _checked(_with_text_column(table, table, text, usual))
+        labels = {name: Labels(**own) for name, own in table.attrs.pop(ATTRIBUTE, {}).items() if name in table}
+        return _checked(replace(_with_text_column(table, table, text, usual), labels=labels))
     if isinstance(texts, ParquetFiles):
         corpus = _with_text_column(texts, texts.head(TELLING_ROWS), text, usual)
         if file := texts.lacking(corpus.text_column):

@@ -19,6 +19,7 @@ from foto.table.parquet import parse_parquet, scan_parquet
 from foto.table.reading import Reading
 from foto.table.records import parse_json, parse_json_lines
 from foto.table.source import check_size, decode, is_hidden, lines_of, read_stream, unpacked
+from foto.table.spss import parse_sav
 from foto.table.workbook import parse_workbook
 from foto.text import counted
 
@@ -70,6 +71,8 @@ def _format(content: bytes, name: PurePath) -> str:
         return "xlsx"
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         return "parquet"
+    if content.startswith((b"$FL2", b"$FL3")):
+        return "sav"
     if ending and ending not in FORMATS:
         raise InputError(f"the name must end in .{', .'.join(FORMATS)}; or say which it is with --format.")
     if ending in ("", "txt"):
@@ -125,5 +128,9 @@ TEXTUAL: dict[str, Callable[[str, Reading], pd.DataFrame]] = {
     "json": parse_json,
     **dict.fromkeys(["jsonl", "ndjson"], parse_json_lines),
 }
-BINARY = {"parquet": parse_parquet, **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], parse_workbook)}
+BINARY = {
+    "parquet": parse_parquet,
+    **dict.fromkeys(["sav", "zsav"], parse_sav),
+    **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], parse_workbook),
+}
 FORMATS = [*TEXTUAL, *BINARY]

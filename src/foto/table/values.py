@@ -65,9 +65,12 @@ def as_categories(cells: pd.Series) -> Values:
     return Values(str(cells.name), "category", codes, levels, levels.where(levels != ""))
 
 
-def read_numbers(cells: pd.Series, spelling: Spelling) -> Values:
+def read_numbers(cells: pd.Series, spelling: Spelling, fractions: bool = False) -> Values:
+    """`fractions` is for weights and scores, in which a lone mark is never one between thousands."""
     plain = as_categories(cells.astype(float) if pd.api.types.is_bool_dtype(cells) else cells)
     decimal = "point" if pd.api.types.is_numeric_dtype(cells) else spelling.decimal
+    if fractions and decimal is None and plain.levels.str.count("[.,]").max() <= 1:
+        return replace(plain, kind="number", parsed=_numbers(plain.levels.str.replace(",", "."), plain.name, "point"))
     return replace(plain, kind="number", parsed=_numbers(plain.levels, plain.name, decimal))
 
 

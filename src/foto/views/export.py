@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 import pandas as pd
 
 from foto.analysis.result import Result
-from foto.analysis.tables import TABLES, document_blocks
+from foto.analysis.tables import BY_ROW, TABLES
 from foto.aspects.codebook import write_codebook
 from foto.errors import unknown
 from foto.files import output_format, replacing
+from foto.table.labels import Labels
+from foto.views.spss import YES_OR_NO, write_sav
 from foto.views.workbook import Blocks, check_fits, flat, plain_rows, write_workbook
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -26,21 +28,38 @@ def export(result: Result, table: str, path: Path) -> None:
     if output_format(path, [*WRITERS, *["toml"] * (table == "aspects")], result.corpus.sources) == "toml":
         write_codebook([aspect.definition for aspect in result.aspects], path)
     else:
-        if table == "documents" and path.suffix.lower() == ".xlsx":
-            check_fits(len(result.corpus), 0)
+        if table in BY_ROW and path.suffix.lower() == ".xlsx":
+            check_fits(int(result.chosen.sum()), 0)
+        blocks = BY_ROW[table](result) if table in BY_ROW else [TABLES[table](result)]
         write_blocks(
-            document_blocks(result) if table == "documents" else [TABLES[table](result)], path, result.corpus.sources
+            blocks,
+            path,
+            result.corpus.sources,
+            _labels(result, table) if table in BY_ROW and path.suffix.lower() == ".sav" else {},
         )
 
 
+def _labels(result: Result, table: str) -> dict[str, Labels]:
+    columns = next(BY_ROW[table](result)).columns
+    labels = {
+        now: own
+        for then, now in zip(result.corpus.header, columns, strict=False)
+        if (own := result.corpus.labels.get(then))
+    }
+    return labels | {
+        name: Labels(codes=YES_OR_NO) for name in columns[len(result.corpus.header.columns) + 1 :] if table == "codes"
+    }
+
+
 def write_table(frame: pd.DataFrame, path: Path, inputs: Collection[str]) -> None:
-    write_blocks([frame], path, inputs)
+    write_blocks([frame], path, inputs, {})
 
 
-def write_blocks(blocks: Blocks, path: Path, inputs: Collection[str]) -> None:
-    write = WRITERS[output_format(path, WRITERS, inputs)]
+def write_blocks(blocks: Blocks, path: Path, inputs: Collection[str], labels: Mapping[str, Labels]) -> None:
+    """Only SPSS's files keep `labels`."""
+    kind = output_format(path, WRITERS, inputs)
     with replacing(path) as scratch:
-        write(blocks, scratch)
+        WRITERS[kind](blocks, scratch, *[labels] * (kind == "sav"))
 
 
 def _inert(cell: Any) -> Any:
@@ -75,9 +94,10 @@ def _parquet(blocks: Blocks, path: Path) -> None:
             writer.write_table(table)
 
 
-WRITERS: dict[str, Callable[[Blocks, Path], None]] = {
+WRITERS: dict[str, Callable[..., None]] = {
     "csv": _csv,
     "xlsx": lambda blocks, path: write_workbook({"Sheet1": blocks}, path),
     "parquet": _parquet,
     "jsonl": _json_lines,
+    "sav": write_sav,
 }

@@ -1,7 +1,6 @@
 """A result in words, for the terminal."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -11,28 +10,35 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from foto.analysis.result import MODEL_NAMES, Novelty, Result
-from foto.aspects.definition import CUTOFF
+from foto.analysis.result import MODEL_NAMES, Result
+from foto.aspects.definition import CUTOFF, SENTIMENTS
+from foto.findings import wording
+from foto.findings.quotes import own_quotes
+from foto.findings.series import rows_of, sides_of
 from foto.focusmap.model import FocusMapModel
-from foto.text import counted, one_line
+from foto.text import counted, listed, one_line, percent
 from foto.views.audit import in_words, reading
+from foto.views.news import news
+from foto.views.tabulation import SIDE_NAMES
 
 EXAMPLE_WIDTH = 200
 
 
 def headline(result: Result, shown: Sequence[int]) -> str:
-    names, texts = [result.aspects[s].name for s in shown], counted(len(result.corpus), "text")
+    names, texts = [result.aspects[s].name for s in shown], counted(result.answered.sum(), "text")
+    texts += f" {result.part.words}" if result.part else ""
     if not names:
         return f"The topics of {texts}"
-    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-    return f"{texts}, focused on {listed if len(listed) <= 60 else counted(len(names), 'aspect')}"
+    return f"{texts}, focused on {listed(names) if len(listed(names)) <= 60 else counted(len(names), 'aspect')}"
 
 
 def overview(result: Result, examples: int = 3) -> RenderableType:
     """Each aspect with its count, topics and examples, then what the whole corpus is about."""
     parts: list[RenderableType] = list(_heading(result))
-    if result.novelty:
-        parts += ["", *_news(result, result.novelty, examples)]
+    if result.novelty or result.batches:
+        parts += ["", news(result, 0 if result.batches else examples)]
+    if result.batches and result.aspects:
+        parts += ["", Text("All texts, earlier and new", "bold")]
     for i in range(len(result.aspects)):
         parts += ["", aspect_details(result, i, examples)]
     if len({topic.theme for topic in result.topics}) > 1:
@@ -42,13 +48,20 @@ def overview(result: Result, examples: int = 3) -> RenderableType:
     return Group(*parts)
 
 
+def appended(result: Result) -> RenderableType:
+    """The new texts alone."""
+    return Group(*_heading(result), "", news(result, 2))
+
+
 def _heading(result: Result) -> Iterator[Text]:
     language = f"language {result.tokenizer.language}" if result.tokenizer.language else "pretokenized"
-    size = f"{counted(len(result.corpus), 'text')}, {counted(len(result.topics), 'topic')}"
+    size = f"{counted(result.chosen.sum(), 'text')}, {counted(len(result.topics), 'topic')}"
     yield Text.assemble((size, "bold"), f" ({MODEL_NAMES[result.model]}, {language})")
     if isinstance(model := result.fitted, FocusMapModel) and model.sample and not model.sample.complete:
         sample = len(model.reference)
         yield Text(f"The map was fitted on a sample of {sample:,} texts. All rows were searched, scored and placed.")
+    if result.part or result.weight or not result.answered.all():
+        yield Text(one_line(f"Shares are of {wording.base(result)}."))
     for note, holds in result.notes.items():
         if holds.any():
             yield Text(f"{counted(holds.sum(), 'row')} kept without a position: {note}.", "yellow")
@@ -56,31 +69,20 @@ def _heading(result: Result) -> Iterator[Text]:
         yield Text(one_line(notice), "yellow")
 
 
-def _news(result: Result, novelty: Novelty, examples: int) -> Iterator[RenderableType]:
-    if not novelty.rows:
-        yield "All new texts fit the map."
-        return
-    themes = f"{counted(len(novelty.themes), 'new theme')} among them" if novelty.themes else "they form no new theme"
-    yield Text(f"New texts that fit nothing on the map: {len(novelty.rows):,} (the column fits_nothing); {themes}.")
-    sizes = Counter(novelty.theme_of)
-    for theme in novelty.themes:
-        yield Text.assemble(
-            (one_line(f"new theme {theme.id}: {theme.name}"), "bold cyan"), f": {sizes[theme.id]:,} texts"
-        )
-        yield _fields({"words": _joined(theme.words[:10]), "examples": _quotes(result, theme.examples[:examples])})
-
-
 def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> RenderableType:
     aspect, total = result.aspects[i], int(result.matches[:, i].sum())
     asked, with_keyword = aspect.definition, int((result.matches[:, i] & (result.keyword_hits[:, i] >= 0)).sum())
-    count = f"{counted(total, 'text')} ({total / len(result.corpus):.1%})" if total else "no text matches"
+    share = f"{percent(result.share_of(result.matches[:, i]))} of {result.answered.sum():,}{', weighted' * bool(result.weight)}"
+    count = f"{counted(total, 'text')} ({share})" if total else "no text matches"
     if with_keyword < total:
         count += f", {with_keyword:,} with a keyword and {total - with_keyword:,} by meaning"
     tones = [f"{number:,} {name}" for name, number in result.sentiment_counts(i).items() if number]
     check = f"foto audit DIR --aspect {shlex.quote(aspect.name)} --out sheet.csv"
     unsure = Text(f" (unsure; to check it: {one_line(check)})" * (aspect.unsure and not aspect.audit), "yellow")
     rows = {
-        "audit": [in_words(aspect.audit)] if aspect.audit else [],
+        "audit": ["Of all texts, not only these: " * bool(result.part) + in_words(aspect.audit)]
+        if aspect.audit
+        else [],
         "description": _joined([asked.description]),
         "keywords": _joined(asked.keywords),
         "read as": [reading(aspect) + "; --side overrules that" * bool(aspect.side and asked.side == "auto")]
@@ -102,7 +104,7 @@ def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, l
     nearest = np.argsort(np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)).tolist()
     kinds = [z for z in np.argsort(-result.topic_matches[:, i]).tolist() if result.topics[z].aspect == name]
     kinds = [z for z in kinds if result.topic_sizes[z]]
-    listed = [
+    lines = [
         f"{result.topics[z].id} {result.topics[z].name} "
         f"({result.topic_matches[z, i]:,} of its {counted(result.topic_sizes[z], 'text')})"
         for z in kinds or [z for z in nearest if result.topic_sizes[z]][:topics]
@@ -117,10 +119,21 @@ def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, l
         return [f"“{one_line(passage, EXAMPLE_WIDTH)}”" for passage in result.distinct_passages(rows, i, count)]
 
     return {
-        "kinds" if kinds else "nearest topics": listed,
-        "examples": quoted([*typical, *best], examples),
+        "kinds" if kinds else "nearest topics": lines,
+        **(_by_side(result, i, examples) or {"examples": quoted([*typical, *best], examples)}),
         "by meaning": quoted(by_meaning, few),
         "weakest": quoted(by_meaning[:few:-1], few),
+    }
+
+
+def _by_side(result: Result, i: int, examples: int) -> dict[str, list[str]]:
+    """Each side that the aspect has gets quotes by its size, and at least one."""
+    sides = {side: rows_of(result, i, side) for side in sides_of(result)[1:]}
+    total = sum(map(len, sides.values()))
+    return {
+        SIDE_NAMES[side]: [f"“{quote}”" for quote in own_quotes(result, i, rows, -(-examples * len(rows) // total))]
+        for side, rows in sides.items()
+        if len(rows)
     }
 
 
@@ -131,6 +144,7 @@ def topic_details(result: Result, z: int, examples: int) -> RenderableType:
     rows = {
         "words": [", ".join(topic.words)],
         "matches": [f"{a.name}: {n:,}" for a, n in zip(result.aspects, result.topic_matches[z], strict=True) if n],
+        "sentiment": _joined(f"{n:,} {name}" for name, n in _tones(result, members).items() if n),
         "neighbours": [f"{result.topics[near].id} {result.topics[near].name}" for near in nearest[:4] if near != z],
         "examples": [
             f"“{one_line(text, EXAMPLE_WIDTH)}”"
@@ -139,6 +153,12 @@ def topic_details(result: Result, z: int, examples: int) -> RenderableType:
     }
     title = Text.assemble((one_line(f"{topic.id} {topic.name}"), "bold cyan"), f": {counted(len(members), 'text')}")
     return Group(title, _fields(rows))
+
+
+def _tones(result: Result, rows: np.ndarray) -> dict[str, int]:
+    if result.overall is None:
+        return {}
+    return {name: int((result.overall[rows] == code).sum()) for code, name in enumerate(SENTIMENTS)}
 
 
 def topic_list(result: Result) -> RenderableType:
@@ -174,7 +194,9 @@ def search_results(found: pd.DataFrame) -> RenderableType:
 def _by_theme(result: Result) -> list[tuple[str | None, list[int]]]:
     """Themes and their topics, both from the largest down."""
     themes: dict[str | None, list[int]] = {}
-    for z in np.argsort(-result.topic_sizes, kind="stable").tolist():
+    for z in np.argsort(-result.topic_sizes, kind="stable").tolist()[
+        : np.count_nonzero(result.topic_sizes) if result.part else None
+    ]:
         themes.setdefault(result.topics[z].theme, []).append(z)
     return sorted(themes.items(), key=lambda theme: -result.topic_sizes[theme[1]].sum())
 
@@ -189,10 +211,6 @@ def _table(*headings: str) -> Table:
 
 def _joined(words: Iterable[str]) -> list[str]:
     return [line] if (line := ", ".join(words)) else []
-
-
-def _quotes(result: Result, rows: Iterable[int]) -> list[str]:
-    return [f"“{one_line(result.corpus.texts[row], EXAMPLE_WIDTH)}”" for row in rows]
 
 
 def _fields(rows: dict[str, list[str]]) -> Table:

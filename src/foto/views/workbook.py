@@ -1,6 +1,6 @@
 """Writes tables as the sheets of an Excel workbook, in which no text is a formula and nothing is cut."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,11 @@ from foto.errors import InputError
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
 INSTEAD = "Export to .csv, .parquet or .jsonl instead."
-SHARES = {"share", "low", "high"}
+SHARES = {"share", "observed", "model_share", "checked_share", "of_aspect", "of_other"}
 Blocks = Iterable[pd.DataFrame]
 """One table, in pieces."""
+Sheet = Blocks | Callable[[Any, Any], None]
+"""A table, or what fills a sheet of a book in its own layout."""
 
 
 def flat(cell: Any) -> Any:
@@ -25,15 +27,18 @@ def plain_rows(frame: pd.DataFrame) -> Iterator[tuple]:
     return zip(*columns, strict=True)
 
 
-def write_workbook(sheets: Mapping[str, Blocks], path: Path) -> None:
+def write_workbook(sheets: Mapping[str, Sheet], path: Path) -> None:
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
     options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True, "use_zip64": True}
     try:
         with xlsxwriter.Workbook(path, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
-            for name, blocks in sheets.items():
-                _fill(book, book.add_worksheet(name), blocks)
+            for name, content in sheets.items():
+                if callable(content):
+                    content(book, book.add_worksheet(name))
+                else:
+                    _fill(book, book.add_worksheet(name), content)
     except FileCreateError as error:
         raise error.args[0] from None
 
@@ -58,7 +63,13 @@ def _write_header(book: Any, sheet: Any, frame: pd.DataFrame) -> None:
     sheet.freeze_panes(1, 0)
     for column, name in enumerate(frame.columns):
         usual = max((len(str(flat(cell))) for cell in frame[name][:50] if isinstance(cell, str | list)), default=0)
-        as_share = name in SHARES and "share" in frame and frame[name].dtype == float and not (frame[name] > 1).any()
+        is_end = name in ("low", "high") and "impact" not in frame
+        as_share = (
+            (name in SHARES or is_end)
+            and "share" in frame
+            and frame[name].dtype == float
+            and not (frame[name] > 1).any()
+        )
         sheet.set_column(column, column, min(max(usual, len(name) + 3, 9), 60), percent if as_share else None)
         sheet.write_string(0, column, name, bold)
 
@@ -71,14 +82,14 @@ def _write_rows(sheet: Any, frame: pd.DataFrame, first: int) -> None:
                 raise InputError(f"Row {row - 1} has a text longer than an Excel cell can hold. {INSTEAD}")
             # It keeps 15 digits, which would round a long id.
             if isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15):
-                _write_text(sheet, row, column, str(cell))
+                write_text(sheet, row, column, str(cell))
             elif cell is not None:
                 sheet.write(row, column, cell)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
     if text.startswith("<r>") and text.endswith("</r>"):
         # The library takes such a text for ready-made XML. In three runs it is escaped like any other.
-        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *filter(None, [style]))
     else:
-        sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text, style)

@@ -1,6 +1,6 @@
 """Colours for the texts, from schemes that stay distinct under the common kinds of colour blindness."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from foto.table.values import read_values
 # Paul Tol's "muted" scheme.
 PALETTE = ["#332288", "#CC6677", "#44AA99", "#DDCC77", "#88CCEE", "#882255", "#117733", "#999933", "#AA4499"]
 GREY = "#CFCFCF"
+TONES = {"negative": "#C2182B", "neutral": "#8A8A8A", "positive": "#0072B2", "mixed": "#DDAA33"}
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,22 @@ def colour_texts(result: Result, column: str | None, topic_points: np.ndarray) -
         return Colouring(_unlike_neighbours(topic_points)[result.topic_index], "topic")
     name = find_column(next(document_blocks(result)), str(column))
     own = pd.concat([block[name].copy() for block in document_blocks(result)])
+    # The blocks hold only the chosen rows.
+    colouring = _by_cells(result, own, name)
+    colours = np.zeros((len(result.chosen), 4))
+    colours[result.chosen] = colouring.colours
+    return replace(colouring, colours=colours)
+
+
+def _by_cells(result: Result, own: pd.Series, name: str) -> Colouring:
     cells = own.astype("str").str.strip().replace("", None)
     if cells.nunique() > len(PALETTE) and (values := read_values(own, result.corpus.spelling)).kind != "category":
         parsed, is_date = values.parsed.to_numpy()[values.codes], values.kind == "date"
         return _continuous(dates.date2num(parsed) if is_date else parsed, name, is_date)
     if pd.api.types.is_bool_dtype(own):
         return _categories(cells, name, {"True": PALETTE[5], "False": GREY})
+    if cells.notna().any() and cells.dropna().isin(list(TONES)).all():
+        return _categories(cells, name, {tone: colour for tone, colour in TONES.items() if (cells == tone).any()})
     commonest = sorted(cells.value_counts().index[: len(PALETTE)])
     return _categories(cells, name, dict(zip(commonest, PALETTE, strict=False)))
 

@@ -15,7 +15,7 @@ from foto.analysis.result import MODEL_NAMES, Result
 from foto.errors import InputError
 from foto.files import output_format
 from foto.text import counted, one_line
-from foto.views.figure.colours import Colouring, colour_texts
+from foto.views.figure.colours import TONES, Colouring, colour_texts
 from foto.views.figure.panels import Scene, draw_density, draw_map
 from foto.views.figure.style import FORMATS, INK, MUTED, save_figure, styled
 from foto.views.summary import headline
@@ -38,17 +38,13 @@ def plot(result: Result, path: Path | None, color: str | None, aspect: str | Non
     return figure
 
 
-def map_figure(result: Result, aspect: int | None) -> Figure:
-    """One panel without any frame, for a report: the whole map, or one aspect's density."""
-    scene = Scene(result, range(len(result.aspects)) if aspect is None else [aspect], numbered=False)
-    figure = Figure((8, 7 if aspect is None else 4.6), dpi=100, facecolor="white")
+def map_figure(result: Result) -> Figure:
+    """The map without any frame, for a report."""
+    scene = Scene(result, range(len(result.aspects)), numbered=False)
+    figure = Figure((8, 6.4), dpi=100, facecolor="white")
     FigureCanvasAgg(figure)
-    axes = figure.add_axes((0.002, 0.002, 0.996, 0.996))
-    if aspect is not None and scene.aspects:
-        scene.camera.close_in(scene.points[result.matches[scene.rows, aspect]])
-        draw_density(axes, scene)
-    else:
-        draw_map(axes, scene, colour_texts(result, None, scene.camera.project(result.topic_positions)).colours)
+    colours = colour_texts(result, None, scene.camera.project(result.topic_positions)).colours
+    draw_map(figure.add_axes((0.002, 0.002, 0.996, 0.996)), scene, colours)
     return figure
 
 
@@ -60,7 +56,7 @@ def _compose(scene: Scene, colouring: Colouring, title: str, shown: Sequence[int
     figure.text(left, 0.955, title, fontsize=19, fontweight="bold", color=INK)
     guide = "Each dot is a text, each ring a topic" + (", each star an aspect" if both else "") + ". Near means alike."
     guide += f" {MODEL_NAMES[result.model]}, {counted(len(result.topics), 'topic')}."
-    if unplaced := len(result.corpus) - len(scene.rows):
+    if unplaced := int(result.chosen.sum()) - len(scene.rows):
         guide += f" Not drawn: {counted(unplaced, 'row')} without a position."
     if absent := [one_line(result.aspects[s].name, 20) for s in shown if not result.matches[:, s].any()]:
         guide += f" No text matches {', '.join(absent)}."
@@ -80,7 +76,13 @@ def _compose(scene: Scene, colouring: Colouring, title: str, shown: Sequence[int
         axes = _panel(figure, 0.505, 0.475, "Relevance density")
         bar = _colour_bar(axes, draw_density(axes, scene), 0.38)
         bar.set_label("mean relevance nearby (the best matches are 1)", color=MUTED, labelpad=2)
-        _legend(axes, {"matching text": INK})
+        _legend(
+            axes,
+            {"matching text": INK}
+            if result.sentiments is None
+            else {"complaint": TONES["negative"], "praise": TONES["positive"], "other": INK},
+            3,
+        )
     return figure
 
 
@@ -90,14 +92,14 @@ def _panel(figure: Figure, left: float, width: float, heading: str) -> Axes:
     return axes
 
 
-def _legend(axes: Axes, entries: dict[str, str]) -> None:
+def _legend(axes: Axes, entries: dict[str, str], columns: int = 5) -> None:
     handles = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in entries.values()]
     legend = axes.legend(
         handles,
         ["-"] * len(entries),  # Matplotlib would hide a label that starts with an underscore
         loc="upper left",
         bbox_to_anchor=(0, 0),
-        ncols=5,
+        ncols=columns,
         frameon=False,
         handletextpad=0,
         columnspacing=0.8,

@@ -7,11 +7,13 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba_array
 
 from foto.analysis.result import Result
+from foto.aspects.definition import SENTIMENTS
 from foto.text import one_line
 from foto.views.figure.camera import Camera
+from foto.views.figure.colours import TONES
 from foto.views.figure.density import density_at_texts, relevance_grid
 from foto.views.figure.labels import Label, place_labels
 from foto.views.figure.style import INK
@@ -40,6 +42,14 @@ class Scene:
         self.points = self.camera.project(result.positions[self.rows])
         self.dot_area = float(np.clip(700 / np.sqrt(len(self.rows) + 1), 0.6, 40))
         self.matching_share = result.topic_matches[:, self.aspects].max(axis=1, initial=0) / result.topic_sizes.clip(1)
+
+    def tones(self, rows: np.ndarray) -> np.ndarray | str:
+        """The colours of matches: that of a complaint or of praise where all that a text says here is on one side."""
+        if self.result.sentiments is None:
+            return INK
+        sentiments, other = self.result.sentiments[rows][:, self.aspects], ~self.result.matches[rows][:, self.aspects]
+        sides = [((sentiments == SENTIMENTS.index(side)) | other).all(axis=1) for side in ("negative", "positive")]
+        return to_rgba_array([TONES["negative"], TONES["positive"], INK])[np.select(sides, [0, 1], 2)]
 
     def relevance(self) -> np.ndarray:
         """Each drawn text's highest relevance, scaled from 0 for an ordinary text to 1 for the best matches."""
@@ -74,7 +84,7 @@ def draw_density(axes: Axes, scene: Scene) -> ScalarMappable:
         _dots(axes, scene.points[~lit], "#777777", scene.dot_area * 0.5, alpha=0.22)
         _dots(axes, scene.points[lit], scale.to_rgba(density[lit]), scene.dot_area * 2.5, alpha=0.8)
     matching = result.matches[scene.rows][:, scene.aspects].any(axis=1)
-    _dots(axes, scene.points[matching], INK, scene.dot_area * 0.7, alpha=0.75)
+    _dots(axes, scene.points[matching], scene.tones(scene.rows[matching]), scene.dot_area * 0.9, alpha=0.85)
     matches = result.topic_matches[:, scene.aspects]
     telling = (matches >= 0.08 * matches.sum(axis=0).clip(1)).any(axis=1) | (scene.matching_share >= 0.5)
     _annotate(axes, scene, [z for z in np.argsort(-matches.sum(axis=1), kind="stable") if telling[z]][:14], True)
@@ -91,6 +101,8 @@ def _annotate(axes: Axes, scene: Scene, topics: Sequence[int], detailed: bool) -
     for s in scene.aspects:
         name = one_line(result.aspects[s].name, 28)
         wording = f"{name}  {result.matches[:, s].sum():,}" if detailed else name
+        if detailed and (tones := result.sentiment_counts(s)):
+            wording += f"  (−{tones['negative']:,} +{tones['positive']:,})" * (len(scene.aspects) <= 4)
         labels.append(Label(scene.camera.project(result.aspect_positions[s]), [wording], 8, 160, ASPECT_STYLE))
     style = {"fontsize": 9.5 if detailed or len(topics) <= 30 else 8.5, "color": INK}
     for z in topics:

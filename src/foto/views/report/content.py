@@ -1,164 +1,211 @@
 """What a report says, as tables that the page and the workbook share."""
 
-import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from foto import __version__
-from foto.analysis.result import MODEL_NAMES, Result
-from foto.aspects.codebook import codebook
-from foto.errors import InputError
-from foto.findings.grouping import group_rows
-from foto.findings.shares import Shares, count_shares
-from foto.text import counted, one_line
-from foto.topics.tree import Layer
+from foto.analysis.result import Result
+from foto.analysis.selection import values_of
+from foto.findings.columns import Columns
+from foto.findings.crosstab import Crosstab, cross_table, uncovered
+from foto.findings.differences import Differences, Finding, Mix
+from foto.findings.drivers import Drivers
+from foto.findings.grouping import Grouping, group_rows
+from foto.findings.quotes import own_quotes
+from foto.findings.series import series_of, sides_of
+from foto.findings.shares import Shares, overall
+from foto.text import one_line
 from foto.views.audit import reading
+from foto.views.report.timeline import Timeline
 
-QUOTES, QUOTE_LENGTH, UNCOVERED = 3, 400, 8
-KIND_SHARE = 0.05
-"""Any topic that holds this share of an aspect's texts is listed among its kinds."""
-COVERED = 0.25
-"""A topic counts as covered once this share of its texts matches some aspect."""
+LEADING, QUOTES, QUOTE_LENGTH, UNCOVERED = 5, 2, 180, 6
+COVERED = 0.5
+"""A topic is an aspect's once more than this share of its texts match it."""
 
 
 @dataclass(frozen=True)
 class Content:
-    counts: pd.DataFrame
-    kinds: pd.DataFrame
-    trends: list[Shares]
-    uncovered: pd.DataFrame
-    settings: dict[str, str]
-    notes: list[str]
+    result: Result
+    """The texts of the report's period."""
+    timeline: Timeline
+    by: Sequence[str]
+    within: Sequence[str]
+    drivers: Drivers | None
 
+    @cached_property
+    def of(self) -> str:
+        return "aspects" if self.result.aspects else "topics"
 
-def gather(result: Result, by: Sequence[str]) -> Content:
-    """A column of dates is always used. Other columns may name people, so only those in `by` are."""
-    corpus, notes = result.corpus, list[str]()
-    columns = {values.name: values for values in map(corpus.values, by)}
-    for name in corpus.header.columns.drop(corpus.text_column):
-        try:
-            if (
-                all(values.kind != "date" for values in columns.values())
-                and (own := corpus.values(name)).kind == "date"
-            ):
-                columns = {name: own, **columns}
-        except InputError as error:
-            notes += [str(error)] * ("dates" in str(error))
-    groupings = [group_rows(values) for values in columns.values()]
-    notes += [grouping.notice for grouping in groupings if grouping.notice]
-    trends = [count_shares(result, g, "aspects") for g in groupings if result.aspects and len(g.groups) > 1]
-    return Content(_counts(result), _kinds(result), trends, _uncovered(result), _settings(result), notes)
+    @property
+    def has_sides(self) -> bool:
+        return len(sides_of(self.result)) > 1
 
+    def _differences(self, result: Result, columns: Columns, grouping: Grouping, side: str) -> Differences:
+        within = [group_rows(values_of(result, name), result.answered) for name in self.within]
+        within = [own for own in within if own.column != grouping.column]
+        return Differences(Shares(result, series_of(result, self.of, side), grouping, within), columns)
 
-def _counts(result: Result) -> pd.DataFrame:
-    rows = []
-    for s, (aspect, matches) in enumerate(zip(result.aspects, result.matches.sum(axis=0).tolist(), strict=True)):
-        audit = aspect.audit or {}
-        count = audit.get("count", {"estimate": matches})
-        unchecked = "the model's count, " + ("of which it is unsure" if aspect.unsure else "not checked")
-        accuracy = {
-            f"{key}_{end}": value for key in ("precision", "recall") for end, value in audit.get(key, {}).items()
+    @cached_property
+    def over_time(self) -> dict[str, Differences]:
+        """By side: the same tables as those of `foto trends`."""
+        line = self.timeline
+        if line.grouping is None:
+            return {}
+        return {
+            side: self._differences(line.history, line.columns, line.grouping, side) for side in sides_of(self.result)
         }
-        rows.append(
-            {
-                "aspect": aspect.name,
-                "count": round(count["estimate"]),
-                "share": count["estimate"] / len(result.corpus),
-                "basis": f"checked on {audit['judged']:,} judged texts" if audit else unchecked,
-                "count_low": count.get("low"),
-                "count_high": count.get("high"),
-                "model_count": matches,
-                "keywords": list(aspect.definition.keywords),
-                "description": aspect.definition.description,
-                "read_as": reading(aspect) if result.sentiments is not None else "",
-                **result.sentiment_counts(s),
-                **accuracy,
-            }
+
+    @cached_property
+    def by_group(self) -> list[Differences]:
+        result, line = self.result, self.timeline
+        columns = line.columns if line.history is result else Columns(result, self.drivers and self.drivers.score)
+        groupings = (group_rows(values_of(result, name), result.answered) for name in self.by)
+        return [self._differences(result, columns, grouping, "all") for grouping in groupings]
+
+    @cached_property
+    def crosstab(self) -> Crosstab | None:
+        groupings = [found.shares.grouping for found in self.by_group]
+        return cross_table(self.result, groupings, self.of) if groupings else None
+
+    @cached_property
+    def changes(self) -> list[Finding | Mix]:
+        """What is said of an aspect's complaints is not said again of the aspect."""
+        found: dict[Any, Finding | Mix] = {}
+        for own in (self.over_time[side] for side in ("negative", "all") if side in self.over_time):
+            told = {key[:2] for key in found}
+            current = [finding for finding in own.findings if self.timeline.concerns(finding)]
+            found |= {(f.series, f.direction, *f.groups): f for f in current if (f.series, f.direction) not in told}
+            found |= {(mix.series, 0): mix for mix in own.mixes if (mix.series, 0) not in told}
+        return list(found.values())
+
+    @cached_property
+    def fix_first(self) -> pd.DataFrame:
+        return self._leading("negative" if self.has_sides else "all", -1)
+
+    @cached_property
+    def praise(self) -> pd.DataFrame:
+        return (
+            self._leading("positive" if self.has_sides else "all", 1)
+            if self.has_sides or self.drivers
+            else pd.DataFrame()
         )
-    return pd.DataFrame(rows)
 
+    def _leading(self, side: str, gain: int) -> pd.DataFrame:
+        """By their impact in that direction, or without a score by their share."""
+        if not self.result.aspects:
+            return pd.DataFrame()
+        total = overall(self.result, series_of(self.result, "aspects", side))
+        table = total.table()[["aspect", "side", "matches", "share", "check"]].rename(columns={"matches": "texts"})
+        table = table.assign(
+            share=total.observed[:, 0], checked_share=table["share"].where(table["check"] == "audited")
+        )
+        merit = table["share"]
+        if self.drivers:
+            table = table.merge(self.drivers.table.drop(columns=["texts", "share"]), on=["aspect", "side"], how="left")
+            merit = gain * self.drivers.sign * table["impact"]
+        best = merit[(merit > 0) & (table["texts"] > 0)].sort_values(ascending=False, kind="stable").index[:LEADING]
+        quotes, used = [], set[str]()
+        for s in best:
+            own = own_quotes(self.result, s, total.series[s].rows, QUOTES * LEADING)
+            quotes.append(sorted(own, key=used.__contains__)[:QUOTES])
+            used.update(quotes[-1])
+        return table.loc[best].assign(trend=[self._trend(side, s) for s in best], quotes=quotes)
 
-def _kinds(result: Result) -> pd.DataFrame:
-    """An aspect's rows add up to the model's count."""
-    rows = []
-    for s, aspect in enumerate(result.aspects):
-        counts, rest = result.topic_matches[:, s], result.matches[:, s].copy()
-        total = int(rest.sum())
-        for z in np.argsort(-counts, kind="stable").tolist():
-            if counts[z] and (result.topics[z].aspect == aspect.name or counts[z] >= KIND_SHARE * total):
-                members = result.matches[:, s] & (result.topic_index == z)
-                best = np.flatnonzero(members)[np.argsort(-result.relevance[members, s], kind="stable")]
-                quotes = _quotes(result, [*(row for row in result.topics[z].examples if members[row]), *best], s)
-                rows.append(
-                    (aspect.name, result.topics[z].id, result.topics[z].name, counts[z], counts[z] / total, quotes)
-                )
-                rest &= ~members
-        if rest.any():
-            rows.append((aspect.name, None, "Others", rest.sum(), rest.sum() / total, []))
-    return pd.DataFrame(rows, columns=["aspect", "topic", "name", "texts", "share", "quotes"]).astype(
-        {"topic": "Int64"}
-    )
+    def _trend(self, side: str, s: int) -> str:
+        if not (found := self.over_time.get(side)):
+            return ""
+        labels = found.shares.grouping.labels
+        for finding in (own for own in found.findings if own.series == s and self.timeline.concerns(own)):
+            if not finding.groups:
+                return "Rising" if finding.direction > 0 else "Falling"
+            first, last = labels[finding.groups[0]], labels[finding.groups[-1]]
+            if finding.lasting:
+                since = "since" if found.shares.grouping.period else "in the"
+                return f"{'Higher' if finding.direction > 0 else 'Lower'} {since} {first}"
+            return f"{'Surge' if finding.direction > 0 else 'Dip'}: {' to '.join(dict.fromkeys([first, last]))}"
+        return "No clear change" + ", like with like" * any(mix.series == s for mix in found.mixes)
 
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        result, rows = self.result, []
+        total = overall(result, series_of(result)) if result.aspects else None
+        for s, aspect in enumerate(result.aspects):
+            assert total
+            audit, matches = aspect.audit or {}, int(total.matches[s, 0])
+            # An audit's own count is of all texts, unweighted.
+            count = audit.get("count", {}) if not result.part else {}
+            unchecked = "the model's count, " + ("of which it is unsure" if aspect.unsure else "not checked")
+            rows.append(
+                {
+                    "aspect": aspect.name,
+                    "count": round(count.get("estimate", matches)),
+                    "share": total.share[s, 0],
+                    "low": total.interval[0][s, 0],
+                    "high": total.interval[1][s, 0],
+                    "basis": f"checked on {audit['judged']:,} judged texts" if audit else unchecked,
+                    "count_low": count.get("low"),
+                    "count_high": count.get("high"),
+                    "model_count": matches,
+                    "model_share": total.observed[s, 0],
+                    "base": int(total.texts[0]),
+                    "keywords": list(aspect.definition.keywords),
+                    "description": aspect.definition.description,
+                    "read_as": reading(aspect) if result.sentiments is not None else "",
+                    **result.sentiment_counts(s),
+                    **{f"{key}_{end}": x for key in ("precision", "recall") for end, x in audit.get(key, {}).items()},
+                }
+            )
+        return pd.DataFrame(rows)
 
-def _uncovered(result: Result) -> pd.DataFrame:
-    sizes, matched = (
-        result.topic_sizes,
-        result.topic_totals(np.asarray(result.matches.any(axis=1, keepdims=True)))[:, 0],
-    )
-    largest = [z for z in np.argsort(-sizes, kind="stable") if matched[z] < COVERED * sizes[z]][:UNCOVERED]
-    rows = [
-        (topic.id, topic.name, size, size / len(result.corpus), list(topic.words[:8]), _quotes(result, topic.examples))
-        for topic, size in ((result.topics[z], sizes[z]) for z in largest)
-    ]
-    return pd.DataFrame(rows, columns=["topic", "name", "texts", "share", "words", "quotes"])
+    @cached_property
+    def kinds(self) -> pd.DataFrame:
+        """An aspect's rows add up to the model's count. No topic of another aspect is among them."""
+        result, rows = self.result, []
+        for s, aspect in enumerate(result.aspects):
+            counts, rest = result.topic_matches[:, s], result.matches[:, s].copy()
+            total = result.weights[rest].sum() or 1
+            for z in np.argsort(-counts, kind="stable").tolist():
+                topic = result.topics[z]
+                if counts[z] and (
+                    topic.aspect == aspect.name if topic.aspect else counts[z] > COVERED * result.topic_sizes[z]
+                ):
+                    members = np.flatnonzero(rest & (result.topic_index == z))
+                    share, quotes = result.weights[members].sum() / total, own_quotes(result, s, members, QUOTES)
+                    rows.append((aspect.name, topic.id, topic.name, counts[z], share, quotes))
+                    rest[members] = False
+            if rest.any():
+                quotes = own_quotes(result, s, np.flatnonzero(rest), QUOTES)
+                rows.append((aspect.name, None, "Others", rest.sum(), result.weights[rest].sum() / total, quotes))
+        return pd.DataFrame(rows, columns=["aspect", "topic", "name", "texts", "share", "quotes"]).astype(
+            {"topic": "Int64"}
+        )
 
+    @cached_property
+    def without_aspect(self) -> np.ndarray:
+        return uncovered(self.result).rows
 
-def _quotes(result: Result, rows: Sequence[int], aspect: int | None = None) -> list[str]:
-    return [one_line(passage, QUOTE_LENGTH) for passage in result.distinct_passages(rows, aspect, QUOTES)]
+    @cached_property
+    def uncovered(self) -> pd.DataFrame:
+        """Topics, counted and quoted by their texts that match nothing."""
+        result, rows = self.result, []
+        topic_of = result.topic_index[self.without_aspect]
+        sizes = np.bincount(topic_of + 1, minlength=len(result.topics) + 1)[1:]
+        for z in np.argsort(-sizes, kind="stable").tolist():
+            if len(rows) < UNCOVERED and sizes[z] > COVERED * result.topic_sizes[z] and not result.topics[z].aspect:
+                topic, members = result.topics[z], self.without_aspect[topic_of == z]
+                typical = [row for row in topic.examples if not result.matches[row].any()]
+                quotes = [
+                    one_line(q, QUOTE_LENGTH) for q in result.distinct_passages([*typical, *members[:50]], None, QUOTES)
+                ]
+                rows.append((topic.id, topic.name, sizes[z], result.share_of(members), list(topic.words[:8]), quotes))
+        return pd.DataFrame(rows, columns=["topic", "name", "texts", "share", "words", "quotes"])
 
-
-def _settings(result: Result) -> dict[str, str]:
-    options = {
-        "text": result.corpus.text_column,
-        "codebook": "aspects.toml" if result.aspects else None,
-        "model": result.model,
-        **asdict(result.settings),
-        "language": result.tokenizer.language or result.settings.language,
-        **result.fitted.options(),
-        **asdict(result.corpus.spelling),
-    }
-    command = ["foto", "fit", "FILE"]
-    for name, value in options.items():
-        if value is not None and value is not False:
-            command += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    # Coded texts are the user's data, and a report is passed on.
-    aspects = [found.definition for found in result.aspects]
-    taught = [
-        f"“{aspect.name}” was taught with {counted(count, 'text')}, which this report leaves out."
-        for aspect in aspects
-        if (count := len(aspect.like) + len(aspect.unlike))
-    ]
-    edits = list(map(_as_command, result.layers[1:]))
-    later = "Texts were placed on a finished map; a new fit lays them out anew." if result.novelty else ""
-    settings = {
-        "Program": f"foto {__version__}, model {MODEL_NAMES[result.model]}",
-        "Command": shlex.join([*command, "--out", "DIR"]),
-        "aspects.toml": codebook([replace(aspect, like=(), unlike=(), sentiments=()) for aspect in aspects]),
-        "SHA-256 of FILE": "\n".join(result.corpus.sources[:5]),
-        "Afterwards": "\n".join(filter(None, [*taught, *edits, later])),
-    }
-    return {name: value for name, value in settings.items() if value}
-
-
-def _as_command(edit: Layer) -> str:
-    ids, name = [str(topic) for topic in edit.replaced], edit.topics[0].name
-    if not edit.action:
-        return f"Topic {edit.topics[0].id}, “{name}”, was edited before the aspects last changed."
-    if len(edit.topics) > 1:
-        return f"foto split DIR {ids[0]} --parts {len(edit.topics)}"
-    return shlex.join(
-        ["foto", "merge", "DIR", *ids, "--name", name] if len(ids) > 1 else ["foto", "rename", "DIR", *ids, name]
-    )
+    @property
+    def notes(self) -> list[str]:
+        groupings = [found.shares.grouping for found in (*self.over_time.values(), *self.by_group)]
+        notices = [grouping.notice for grouping in groupings if grouping.notice]
+        return list(dict.fromkeys([*self.timeline.notes, *notices, *(self.drivers.notices if self.drivers else [])]))

@@ -9,8 +9,11 @@ import pandas as pd
 
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.errors import InputError
+from foto.findings.columns import Columns
+from foto.findings.differences import Differences
 from foto.findings.grouping import Grouping, group_rows
-from foto.findings.shares import count_shares
+from foto.findings.series import series_of
+from foto.findings.shares import Shares
 from foto.focusmap.model import FocusMapModel
 from foto.table.text_column import find_column
 from foto.table.values import Values, as_categories
@@ -35,6 +38,7 @@ class Payload:
         names = table.columns if columns is None else dict.fromkeys(find_column(table, name) for name in columns)
         self.names = [name for name in names if name != result.corpus.text_column]
         self.shown = choose_texts(result, limit)
+        self._others = Columns(result)
         self._columns: list[tuple[Values, Grouping | None, str | None]] = []
         for name in self.names:
             try:
@@ -43,7 +47,7 @@ class Payload:
                 if columns is not None:
                     raise
                 values, note = as_categories(result.corpus.column(name)), str(error)
-            grouping = None if note else _charted(values)
+            grouping = None if note else _charted(values, result.answered)
             self._columns.append((values, grouping, note or (grouping.notice if grouping else None)))
 
     def corpus(self, result: Result) -> dict[str, Any]:
@@ -94,15 +98,19 @@ class Payload:
     def _findings(self, result: Result, of: str, count: int) -> list[list[dict[str, str]]]:
         found: list[list[dict[str, str]]] = [[] for _ in range(count)]
         for _, grouping, _ in self._columns:
-            for finding in count_shares(result, grouping, of).findings if grouping and count else []:
+            for finding in (
+                Differences(Shares(result, series_of(result, of), grouping), self._others).verdicts
+                if grouping and count
+                else []
+            ):
                 assert grouping
                 found[finding.series].append({"column": grouping.column, "text": finding.text})
         return found
 
 
-def _charted(values: Values) -> Grouping | None:
+def _charted(values: Values, rows: np.ndarray) -> Grouping | None:
     with suppress(InputError):
-        if 1 < len((grouping := group_rows(values)).groups) <= min(MOST_CHARTED_GROUPS, len(values.codes) // 2):
+        if 1 < len((grouping := group_rows(values, rows)).groups) <= min(MOST_CHARTED_GROUPS, len(values.codes) // 2):
             return grouping
     return None
 

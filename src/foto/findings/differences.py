@@ -1,0 +1,155 @@
+"""Finds the differences in shares that neither chance nor the mix of another column explains."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc
+
+from foto.findings import wording
+from foto.findings.columns import Columns, tells_time
+from foto.findings.contrasts import ERROR_RATE, Tests, contrasts_of, run_tests, thresholds
+from foto.findings.grouping import MOST_GROUPS, Grouping, crossed, everything
+from foto.findings.shares import Shares
+
+MOST_A_SERIES = 3
+MATERIAL = 0.1
+"""A column confounds a difference if it accounts for this part of it: epidemiology's change-in-estimate rule."""
+OVERLAP = 0.02
+"""With less of the information left within its values, a column only restates the groups."""
+RESTATING = 0.5
+"""A column that explains more of who matches, such as a ticket's category, restates the aspect."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    series: int
+    groups: Sequence[int]
+    """Those that stand apart; none for a slope."""
+    direction: int
+    """1 if the share is higher there, or rises; else -1."""
+    lasting: bool
+    """A slope or a step, not a passing run."""
+    p: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Mix:
+    series: int
+    columns: Sequence[str]
+    adjusted: Shares
+    """Like with like in those columns."""
+    text: str
+
+
+class Differences:
+    def __init__(self, shares: Shares, columns: Columns) -> None:
+        self.shares, self._columns, grouping = shares, columns, shares.grouping
+        count = grouping.ordered or len(grouping.groups)
+        self._groups = np.where(grouping.of_row < count, grouping.of_row, -1)
+        weight, effective = shares.weight[:count], shares.effective[:count]
+        self._contrasts = contrasts_of(weight, grouping.ordered > 0)
+        tested = int(np.count_nonzero(shares.matches.sum(axis=1)))
+        self._limits = thresholds(self._contrasts, weight, weight**2 / effective.clip(1e-300), tested)
+        self._tested: dict[tuple[str, ...], Tests] = {}
+        self._adjusted: dict[tuple[str, ...], Shares] = {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Strongest first."""
+        return sorted((own for own in self._all if isinstance(own, Finding)), key=lambda finding: finding.p)
+
+    @property
+    def mixes(self) -> list[Mix]:
+        return [own for own in self._all if isinstance(own, Mix)]
+
+    @property
+    def verdicts(self) -> list[Finding | Mix]:
+        return [*self.findings, *self.mixes]
+
+    @cached_property
+    def _all(self) -> list[Finding | Mix]:
+        series = range(len(self.shares.series)) if self._limits.any() else []
+        return [own for s in series for own in self._of_series(s)]
+
+    def _tests(self, within: Sequence[Grouping]) -> Tests:
+        if (key := tuple(own.column for own in within)) not in self._tested:
+            result = self.shares.result
+            strata = crossed(within) if within else everything(result.answered).of_row
+            self._tested[key] = run_tests(self.shares.series, result.weights, self._groups, strata, self._contrasts)
+        return self._tested[key]
+
+    def _of_series(self, s: int) -> list[Finding | Mix]:
+        """Adds confounders to the strata one by one, for as long as something stands out."""
+        asked = within = list(self.shares.within)
+        first = chosen = self._standing_out(s, within)
+        while chosen and (confounder := self._confounder(s, chosen, within)):
+            chosen = self._standing_out(s, within := [*within, confounder])
+        before, after, mixed = self._tests(asked), self._tests(within), [own.column for own in within[len(asked) :]]
+        held = [t for t in first if after.p[s, t] < self._limits[t] and after.excess[s, t] * before.excess[s, t] > 0]
+        if held or not mixed:
+            return [self._finding(self.shares, s, t, wording.partly(mixed) + self._caveat(t)) for t in held]
+        t = first[0]
+        left = after.excess[s, t] / max(after.information[t], 1e-300) * before.information[t] / before.excess[s, t]
+        adjusted = self._adjusted.setdefault(tuple(mixed), replace(self.shares, within=within))
+        mix = Mix(s, mixed, adjusted, wording.mix(self.shares, s, mixed, mostly=left < 0.5))
+        return [mix, *(self._finding(adjusted, s, t, "") for t in chosen)]
+
+    def _standing_out(self, s: int, within: Sequence[Grouping]) -> list[int]:
+        """The contrast that fits best. Beside a passing run there may be others, apart from it and on its side."""
+        tests, starts, stops = self._tests(within), self._contrasts.starts, self._contrasts.stops
+        found, ordered = np.flatnonzero(tests.p[s] < self._limits), self.shares.grouping.ordered
+        fit = tests.excess[s, found] ** 2 / tests.information[found]
+        chosen: list[int] = []
+        for t in found[np.lexsort((-fit, tests.p[s, found]))].tolist():
+            if chosen and ordered:
+                if self._is_lasting(chosen[0]) or self._is_lasting(t) or tests.excess[s, [t, chosen[0]]].prod() < 0:
+                    continue
+                if any(starts[t] <= stops[other] and starts[other] <= stops[t] for other in chosen):
+                    continue
+            chosen.append(t)
+        return chosen[:MOST_A_SERIES]
+
+    def _is_lasting(self, t: int) -> bool:
+        return t == len(self._contrasts.stops) or self._contrasts.stops[t] == self.shares.grouping.ordered
+
+    def _others(self, within: Sequence[Grouping]) -> list[Grouping]:
+        grouping, strata = self.shares.grouping, self._tests(within).strata
+        return [
+            own
+            for own in self._columns.groups
+            if own.column not in (used.column for used in (grouping, *within))
+            and not (tells_time(own) and tells_time(grouping))
+            and strata * len(own.groups) <= MOST_GROUPS
+        ]
+
+    def _confounder(self, s: int, chosen: list[int], within: Sequence[Grouping]) -> Grouping | None:
+        """The column that accounts for most of a difference, among those whose mix differs by more than chance."""
+        now, others, best, most = self._tests(within), self._others(within), None, MATERIAL
+        for other in others:
+            then = self._tests([*within, other])
+            kept = then.information[chosen] / now.information[chosen]
+            imbalance = chdtrc(max(then.strata - now.strata, 1), self.shares.effective.sum() * (1 - kept).clip(0))
+            counts = (kept >= OVERLAP) & (imbalance < ERROR_RATE / len(others))
+            part = ((1 - then.excess[s, chosen] / now.excess[s, chosen]) * counts).max()
+            if part > most and then.unexplained[s] > (1 - RESTATING) * now.unexplained[s]:
+                best, most = other, part
+        return best
+
+    def _caveat(self, t: int) -> str:
+        """A column may change all at once with the time, and then no comparison of like with like exists."""
+        within = self.shares.within
+        others = self._others(within) if self.shares.grouping.is_time else []
+        least = OVERLAP * self._tests(within).information[t]
+        return wording.inseparable([o.column for o in others if self._tests([*within, o]).information[t] < least])
+
+    def _finding(self, shares: Shares, s: int, t: int, caveat: str) -> Finding:
+        tests, runs = self._tests(shares.within), self._contrasts
+        direction = int(np.sign(tests.excess[s, t]))
+        groups = list(range(runs.starts[t], runs.stops[t])) if t < len(runs.starts) else []
+        if not shares.grouping.ordered and len(shares.texts) == 2 and direction < 0:
+            groups, direction = [0], 1
+        text = wording.difference(shares, s, groups, direction) + caveat
+        return Finding(s, groups, direction, self._is_lasting(t), tests.p[s, t] / self._limits[t] * ERROR_RATE, text)
