@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from corpora import THEMES, themed_texts
@@ -30,3 +32,20 @@ def test_a_surge_in_a_known_topic_is_no_new_theme(encoder, texts):
 def test_one_strange_text_is_named(analysis):
     placed = analysis.place(["Jupiter has ninety-five known moons.", "Where is the refund for my order?"])
     assert placed.documents()["fits_nothing"].tolist() == [True, False]
+
+
+def test_an_append_tells_of_the_new_texts_and_the_next_keeps_their_flags(encoder, run, tmp_path):
+    texts, themes = map(np.array, themed_texts(375))
+    foto.FocusMap(["refund", "parcel"], encoder=encoder).fit(texts[themes < 4]).analysis_.save(tmp_path / "grown")
+    batch, own = map(np.array, themed_texts(200, seed=7))
+    for chosen in (own == 4, own == 0):
+        (tmp_path / "new.txt").write_text("\n".join(batch[chosen]))
+        out = run("place", tmp_path / "grown", tmp_path / "new.txt", "--append", "--out", tmp_path / "grown")[1]
+    assert "40 new answers, against 340 earlier" in out
+    assert "refund rose from" in out
+    quotes = re.findall("“(.*)”", out)
+    assert quotes
+    assert set(quotes) <= set(batch[own == 0])
+    grown = foto.load(tmp_path / "grown")
+    assert grown.documents(where="batch=1")["fits_nothing"].tolist() == [True] * 40
+    assert grown.trends("batch").table()["texts"][:3].tolist() == [300, 40, 40]

@@ -264,9 +264,7 @@ class Analysis:
     ) -> Crosstab:
         """Aspects by the columns in `by`, side by side, with bases and the differences marked."""
         result = self._read(where, weight, dates, decimal)
-        groupings, series, columns = _groupings(result, by, period), series_of(result, of), Columns(result)
-        found = [Differences(Shares(result, series, grouping), columns) for grouping in groupings]
-        return Crosstab(cross_table(result, groupings, of), found)
+        return Crosstab(cross_table(result, _groupings(result, by, period), of, Columns(result)))
 
     def search(self, query: str, n: int = 10, *, where: Where = None) -> pd.DataFrame:
         """The n best texts for any words or sentence, with their topics. `match` is as for an aspect."""

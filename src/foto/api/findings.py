@@ -1,6 +1,6 @@
 """The public faces of trends, drivers and cross-tables. Each prints as the command does."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -100,11 +100,11 @@ class Drivers(_Charted):
 
 
 class Crosstab:
-    def __init__(self, cross: crosstab.Crosstab, found: Sequence[Differences]) -> None:
-        self._cross, self._found = cross, found
+    def __init__(self, cross: crosstab.Crosstab) -> None:
+        self._cross = cross
 
     def __repr__(self) -> str:
-        return "\n".join(tabulation.crosstab_lines(self._cross, self._found))
+        return "\n".join(tabulation.crosstab_lines(self._cross))
 
     def table(self) -> pd.DataFrame:
         """One row for each cell. `above` has the letters of the columns in which the share is lower."""
@@ -115,7 +115,6 @@ class Crosstab:
         result = self._cross.total.result
         if output_format(Path(path), WRITERS, result.corpus.sources) != "xlsx":
             return write_table(self.table(), Path(path), result.corpus.sources)
-        mixes = [mix.text for own in self._found for mix in own.mixes]
-        sheets = {"Shares": banner_sheet(self._cross, mixes), "Counts": banner_sheet(self._cross, (), counts=True)}
+        sheets = {"Shares": banner_sheet(self._cross), "Counts": banner_sheet(self._cross, counts=True)}
         with replacing(Path(path)) as scratch:
             return write_workbook({**sheets, "Together": [tables.together(result)], "Cells": [self.table()]}, scratch)

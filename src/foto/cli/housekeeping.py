@@ -10,15 +10,20 @@ from foto.errors import InputError
 from foto.files import cache_folder, cached_files, output_format, replacing
 
 
-def example(out: Annotated[Path, Option(metavar="FILE", help="The file to write.")] = Path("support.csv")) -> None:
+def example(
+    out: Annotated[Path | None, Option(metavar="FILE", help="The file to write.  [default: support.csv]")] = None,
+    survey: Annotated[bool, Option("--survey", help="A survey with a score and weights instead.")] = False,
+) -> None:
     """Write a made-up table of support messages to try foto on."""
     from foto.example import PATH
+    from foto.example.survey import make_survey
 
-    output_format(out, ["csv"], inputs=[])
-    if out.exists() and out.read_bytes() != PATH.read_bytes():
+    output_format(out := out or Path("survey.csv" if survey else "support.csv"), ["csv"], inputs=[])
+    content = make_survey().to_csv(index=False, lineterminator="\n").encode() if survey else PATH.read_bytes()
+    if out.exists() and out.read_bytes() != content:
         raise InputError(f"'{out}' exists and is left as it is. Choose another name with --out.")
     with replacing(out) as scratch:
-        scratch.write_bytes(PATH.read_bytes())
+        scratch.write_bytes(content)
     terminal.show(f"Wrote {out}")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammainc, gammaincc
+from scipy.special import gammaincc
 
 from foto.findings.series import Series, totals
 from foto.table.weights import effective_size
@@ -83,22 +83,37 @@ def run_tests(
     excess = contrasts.sums(totals(series, groups, count, weights) - share @ w1)
     spread, texts = share * (1 - share), effective_size(size, squares)
     variance = spread * (texts / (texts - 1).clip(1e-9)).clip(max=2) @ second(w2)
-    # Where the matches have the larger weights, U varies more than Kish's size tells.
-    seen = (totals(series, strata, layers, weights**2) * (1 - 2 * share) + share**2 * squares).sum(axis=1)
-    design = (seen / (spread @ squares).clip(1e-300)).clip(1)[:, None]
+    design = design_effect(series, weights, groups, contrasts)
     p = two_sided(excess, design * variance, design**2 * (spread * (1 - 2 * share) @ third))
     return Tests(excess, p, second(w1).sum(axis=0), spread @ size, int((size > 0).sum()))
 
 
+def design_effect(
+    series: Sequence[Series], weights: np.ndarray, groups: np.ndarray, contrasts: Contrasts
+) -> np.ndarray:
+    """Where the matches have the larger weights, U varies more than Kish's size tells. It is 1 without weights.
+
+    The sandwich Σ w² (x − x̄)² (y − p)², over what it would be if a group's matches had its ordinary weights.
+    """
+    count = groups.max() + 1
+    w1, w2 = (np.bincount(groups + 1, weights**j, count + 1)[1:] for j in (1, 2))
+    m1, m2 = (totals(series, groups, count, weights**j) for j in (1, 2))
+    share, mean = m1.sum(axis=1, keepdims=True) / w1.sum(), contrasts.sums(w1) / w1.sum()
+
+    def sandwich(squares: np.ndarray) -> np.ndarray:
+        errors = squares * (1 - 2 * share) + share**2 * w2
+        return contrasts.sums(errors, 2) - 2 * mean * contrasts.sums(errors) + mean**2 * errors.sum(axis=1)[:, None]
+
+    return (sandwich(m2) / sandwich(m1 * w2 / w1.clip(1e-300)).clip(1e-300)).clip(1, 1e9)
+
+
 def two_sided(excess: np.ndarray, variance: np.ndarray, third: np.ndarray) -> np.ndarray:
-    """From the gamma distribution with these three cumulants. A normal tail is too thin for a handful of matches."""
+    """A normal tail is too thin for a handful of matches, so the long one is a gamma's with these three cumulants."""
     known = variance > 1e-9 * max(variance.max(initial=0), 1e-300)
     deviation = np.sqrt(np.where(known, variance, 1))
-    z, skew = np.where(known, excess / deviation, 0), third / deviation**3 * np.sign(excess)
-    shape, p = 4 / (skew**2).clip(1e-5), np.ones(excess.shape)
-    for tail, sign, far in ((gammaincc, 1, skew >= 0), (gammainc, -1, skew < 0)):
-        far = far & (np.abs(z) > 1.5)
-        p[far] = 2 * tail(shape[far], (shape[far] + sign * np.abs(z[far]) * np.sqrt(shape[far])).clip(0))
+    z, skew = np.where(known, np.abs(excess) / deviation, 0), third / deviation**3 * np.sign(excess)
+    shape, p = 4 / skew.clip(0.003)[far := z > 1.5] ** 2, np.ones(excess.shape)
+    p[far] = 2 * gammaincc(shape, shape + z[far] * np.sqrt(shape))
     return p.clip(1e-300, 1)
 
 

@@ -11,7 +11,9 @@ import pandas as pd
 
 from foto.analysis.result import Result
 from foto.errors import InputError
+from foto.findings.columns import Columns
 from foto.findings.contrasts import LEAST_BASE, two_sided
+from foto.findings.differences import Differences
 from foto.findings.grouping import Grouping
 from foto.findings.series import Series, series_of, sides_of, totals
 from foto.findings.shares import Shares, overall
@@ -24,7 +26,12 @@ MOST_COLUMNS = 300
 @dataclass(frozen=True)
 class Crosstab:
     total: Shares
-    banners: Sequence[Shares]
+    found: Sequence[Differences]
+    """For each column of the banner."""
+
+    @property
+    def banners(self) -> list[Shares]:
+        return [own.shares for own in self.found]
 
     @cached_property
     def letters(self) -> list[list[str]]:
@@ -34,12 +41,21 @@ class Crosstab:
 
     @cached_property
     def above(self) -> list[list[list[str]]]:
-        """By banner, series and group: the letters of the groups in which the share is lower."""
+        """By banner, series and group: the letters of the groups in which the share is lower.
+
+        They are small where the mix of another column explains the row's differences.
+        """
         sizes = np.array([(banner.effective >= LEAST_BASE).sum() for banner in self.banners])
         tests = max(np.count_nonzero(self.total.matches) * (sizes * (sizes - 1) // 2).sum(), 1)
         return [
-            [[" ".join(np.array(letters)[lower]) for lower in p < LETTER_RATE / tests] for p in _pairs(banner)]
-            for banner, letters in zip(self.banners, self.letters, strict=True)
+            [
+                [" ".join(names[lower]) for lower in p < LETTER_RATE / tests]
+                for s, p in enumerate(_pairs(found.shares))
+                for names in [
+                    np.char.lower(letters) if any(mix.series == s for mix in found.mixes) else np.array(letters)
+                ]
+            ]
+            for found, letters in zip(self.found, self.letters, strict=True)
         ]
 
     def table(self) -> pd.DataFrame:
@@ -53,7 +69,7 @@ class Crosstab:
         return table[["by", *table.columns.drop("by")]]
 
 
-def cross_table(result: Result, groupings: Sequence[Grouping], of: str) -> Crosstab:
+def cross_table(result: Result, groupings: Sequence[Grouping], of: str, others: Columns) -> Crosstab:
     if (columns := sum(len(grouping.groups) for grouping in groupings)) > MOST_COLUMNS:
         raise InputError(f"That makes {columns:,} columns; the limit of a cross-table is {MOST_COLUMNS}.")
     sides = zip(*(series_of(result, of, side) for side in sides_of(result)), strict=True)
@@ -66,7 +82,9 @@ def cross_table(result: Result, groupings: Sequence[Grouping], of: str) -> Cross
     ]
     if of == "aspects":
         series.append(uncovered(result))
-    return Crosstab(overall(result, series), [Shares(result, series, grouping) for grouping in groupings])
+    return Crosstab(
+        overall(result, series), [Differences(Shares(result, series, grouping), others) for grouping in groupings]
+    )
 
 
 def uncovered(result: Result) -> Series:

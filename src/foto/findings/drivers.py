@@ -113,7 +113,10 @@ class _Regression:
         effects = self.inverse @ (self.design.T @ (w * values))
         errors, shares = values - self.design @ effects, self.design.T @ w / size
         freedom = size / max(size - np.count_nonzero(shares), 1)
-        meat = self._gram((w * errors) ** 2) + np.diag(self.prior * PRIOR_TEXTS * (w @ errors**2) / size)
+        doubt = PRIOR_TEXTS * (w @ errors**2) / size + RIDGE**2 * (
+            effects[:count] @ effects[:count]
+        )  # and the ridge's bias
+        meat = self._gram((w * errors) ** 2) + np.diag(self.prior * doubt)
         of_effects = (freedom * self.inverse @ meat @ self.inverse)[:count, :count]
         squares, shares = self._gram(w**2)[:count, :count], shares[:count]
         cross = np.outer(squares.diagonal(), shares)

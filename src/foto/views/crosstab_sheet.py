@@ -11,7 +11,7 @@ from foto.views.tabulation import crosstab_notes, row_name
 from foto.views.workbook import write_text
 
 
-def banner_sheet(cross: Crosstab, remarks: Sequence[str], counts: bool = False) -> Callable[[Any, Any], None]:
+def banner_sheet(cross: Crosstab, counts: bool = False) -> Callable[[Any, Any], None]:
     """With `counts`, the cells are the unweighted numbers of texts."""
 
     def fill(book: Any, sheet: Any) -> None:
@@ -58,7 +58,9 @@ def banner_sheet(cross: Crosstab, remarks: Sequence[str], counts: bool = False) 
         for s, own in enumerate(cross.total.series):
             cells = np.concatenate([(part.matches if counts else part.share)[s] for part in parts]).tolist()
             marks = [mark for part in above for mark in part[s]]
-            looks = [marked if mark else faint if low else share for mark, low in zip(marks, thin, strict=True)]
+            looks = [
+                marked if mark.isupper() else faint if low else share for mark, low in zip(marks, thin, strict=True)
+            ]
             line(
                 row_name(cross.total, s).strip(),
                 cells,
@@ -67,7 +69,7 @@ def banner_sheet(cross: Crosstab, remarks: Sequence[str], counts: bool = False) 
             )
             if any(marks) and not counts:
                 line("", marks, letter)
-        for note in [] if counts else ["", *remarks, *crosstab_notes(cross)]:
+        for note in [] if counts else ["", *crosstab_notes(cross)]:
             line(note, [], None)
 
     return fill

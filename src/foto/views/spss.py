@@ -58,7 +58,7 @@ def _coded(cells: pd.Series, codes: Mapping[str, Any]) -> tuple[pd.Series, Mappi
         return cells.dt.tz_localize(None), {}
     if cells.dtype.kind == "M" or pd.api.types.infer_dtype(cells) in ("date", "time"):
         return cells.astype(object) if isinstance(cells.dtype, pd.ArrowDtype) else cells, {}
-    cells = cells.astype(object).map(lambda cell: str(flat(cell)), na_action="ignore").fillna("")
+    cells = cells.astype(object).map(lambda cell: str(flat(cell)), na_action="ignore").astype("str").fillna("")
     if re.match("sentiment($|_)", str(cells.name)) and cells.isin([*SENTIMENTS, ""]).all():
         codes = codes or {name: float(code) for code, name in enumerate(SENTIMENTS, start=1)}
     if codes and all(isinstance(code, float) for code in codes.values()):
@@ -72,7 +72,7 @@ def _coded(cells: pd.Series, codes: Mapping[str, Any]) -> tuple[pd.Series, Mappi
         return cells.map(codes).astype(float).fillna(numbers), codes
     if len(cells) and (sizes := cells.map(lambda cell: len(cell.encode()))).max() > TEXT_BYTES:
         raise InputError(f"Row {sizes.argmax()} has a text longer than SPSS can hold. {INSTEAD}")
-    return cells.map(codes).fillna(cells).astype(object) if codes else cells, codes
+    return cells.map(codes).astype("str").fillna(cells).astype(object), codes
 
 
 def _variable(name: str, taken: set[str]) -> str:

@@ -72,7 +72,8 @@ def _heading(result: Result) -> Iterator[Text]:
 def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> RenderableType:
     aspect, total = result.aspects[i], int(result.matches[:, i].sum())
     asked, with_keyword = aspect.definition, int((result.matches[:, i] & (result.keyword_hits[:, i] >= 0)).sum())
-    share = f"{percent(result.share_of(result.matches[:, i]))} of {result.answered.sum():,}{', weighted' * bool(result.weight)}"
+    share = f"{percent(result.share_of(result.matches[:, i]))} of {result.answered.sum():,}"
+    share += ", weighted" * bool(result.weight)
     count = f"{counted(total, 'text')} ({share})" if total else "no text matches"
     if with_keyword < total:
         count += f", {with_keyword:,} with a keyword and {total - with_keyword:,} by meaning"

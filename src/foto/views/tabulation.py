@@ -89,7 +89,8 @@ def score_words(drivers: Drivers) -> str:
     nps = "" if drivers.nps is None else f", and the NPS is {signed(drivers.nps, 1)}"
     low = "" if drivers.high_is_good else " (low is good)"
     size = f" (effective size {drivers.effective:,.0f})" * bool(drivers.result.weight)
-    return f"The mean {drivers.score} is {drivers.mean:.2f}{low}{nps}, of {counted(drivers.scored, 'answer')} with a score{size}."
+    base = f"{counted(drivers.scored, 'answer')} with a score{size}"
+    return f"The mean {drivers.score} is {drivers.mean:.2f}{low}{nps}, of {base}."
 
 
 def driver_findings(drivers: Drivers) -> list[str]:
@@ -100,8 +101,9 @@ def driver_findings(drivers: Drivers) -> list[str]:
     return [
         one_line(
             f"{SIDES[row['side']].format(row['aspect'])} ({row['texts']:,} of {counted(drivers.scored, 'answer')}): "
-            f"the mean {drivers.score} is {abs(row['impact']):.{decimals}f} {'lower' if row['impact'] < 0 else 'higher'} "
-            f"than it would be without (95% interval {signed(row['low'], decimals)} to {signed(row['high'], decimals)})."
+            f"the mean {drivers.score} is {abs(row['impact']):.{decimals}f} "
+            f"{'lower' if row['impact'] < 0 else 'higher'} than it would be without "
+            f"(95% interval {signed(row['low'], decimals)} to {signed(row['high'], decimals)})."
         )
         for row in clear.to_dict("records")
     ]
@@ -144,10 +146,12 @@ def crosstab_notes(cross: Crosstab) -> list[str]:
     thin = LOW_BASE * any(banner.thin.any() for banner in cross.banners)
     notices = (banner.grouping.notice for banner in cross.banners)
     aspects = overall(cross.total.result, [own for own in cross.total.series if own.key != ""])
-    return [note for note in (LETTERS, thin, *notices, wording.errors(aspects)) if note]
+    mixes = [mix.text for found in cross.found for mix in found.mixes]
+    small = "Small letters mark a difference that the mix of another column explains." * bool(mixes)
+    return [note for note in (LETTERS, small, *mixes, thin, *notices, wording.errors(aspects)) if note]
 
 
-def crosstab_lines(cross: Crosstab, found: Sequence[Differences]) -> list[str]:
+def crosstab_lines(cross: Crosstab) -> list[str]:
     total, lines = cross.total, [one_line(f"Share of answers. Base: {wording.base(cross.total.result)}.")]
     for banner, letters, above in zip(cross.banners, cross.letters, cross.above, strict=True):
         heads = (
@@ -167,4 +171,4 @@ def crosstab_lines(cross: Crosstab, found: Sequence[Differences]) -> list[str]:
                 ]
             )
         lines += grid(rows)
-    return [*lines, "", *map(one_line, [*(mix.text for own in found for mix in own.mixes), *crosstab_notes(cross)])]
+    return [*lines, "", *map(one_line, crosstab_notes(cross))]

@@ -51,7 +51,7 @@ def percent_axis(axis: Axis) -> None:
 def plain_axes(axes: Axes, grid: Any) -> None:
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color("#BBBBBB")
-    axes.tick_params(colors=MUTED, labelsize=9, length=0)
+    axes.tick_params(colors=MUTED, labelsize=9, length=0, pad=5)
     axes.grid(axis=grid, color="#EAEAEA")
     axes.set_axisbelow(True)
 

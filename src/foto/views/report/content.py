@@ -11,7 +11,7 @@ import pandas as pd
 from foto.analysis.result import Result
 from foto.analysis.selection import values_of
 from foto.findings.columns import Columns
-from foto.findings.crosstab import Crosstab, cross_table, uncovered
+from foto.findings.crosstab import MOST_COLUMNS, Crosstab, cross_table, uncovered
 from foto.findings.differences import Differences, Finding, Mix
 from foto.findings.drivers import Drivers
 from foto.findings.grouping import Grouping, group_rows
@@ -60,16 +60,25 @@ class Content:
         }
 
     @cached_property
+    def _columns(self) -> Columns:
+        line = self.timeline
+        return (
+            line.columns
+            if line.history is self.result
+            else Columns(self.result, self.drivers.score if self.drivers else None)
+        )
+
+    @cached_property
     def by_group(self) -> list[Differences]:
-        result, line = self.result, self.timeline
-        columns = line.columns if line.history is result else Columns(result, self.drivers and self.drivers.score)
-        groupings = (group_rows(values_of(result, name), result.answered) for name in self.by)
-        return [self._differences(result, columns, grouping, "all") for grouping in groupings]
+        groupings = (group_rows(values_of(self.result, name), self.result.answered) for name in self.by)
+        return [self._differences(self.result, self._columns, grouping, "all") for grouping in groupings]
 
     @cached_property
     def crosstab(self) -> Crosstab | None:
+        """A column with very many values is in the trends only."""
         groupings = [found.shares.grouping for found in self.by_group]
-        return cross_table(self.result, groupings, self.of) if groupings else None
+        groupings = [own for own in groupings if len(own.groups) * len(groupings) <= MOST_COLUMNS]
+        return cross_table(self.result, groupings, self.of, self._columns) if groupings else None
 
     @cached_property
     def changes(self) -> list[Finding | Mix]:

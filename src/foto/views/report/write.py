@@ -83,7 +83,7 @@ def _sheets(content: Content) -> dict[str, Sheet]:
     }
     sheets: dict[str, Sheet] = {name: [table] for name, table in frames.items() if len(table)}
     if content.crosstab:
-        sheets["Cross-table"] = banner_sheet(content.crosstab, [m.text for own in content.by_group for m in own.mixes])
+        sheets["Cross-table"] = banner_sheet(content.crosstab)
     return sheets | {"Settings": [pd.DataFrame(lines, columns=["setting", "value"])]}
 
 

@@ -35,7 +35,8 @@ def rates(chances: np.ndarray, by: str, runs: int, only_first: bool = False, **c
         drawn = replace(result, matches=rng.random(chances.shape) < chances)
         vars(drawn)["weights"] = result.weights  # read once
         found = Differences(Shares(drawn, series_of(drawn), grouping), others)
-        letters = by != "date" and any(map(any, cross_table(drawn, [grouping], "aspects").above[0]))
+        marks = [] if by == "date" else cross_table(drawn, [grouping], "aspects", others).above[0]
+        letters = any(mark.isupper() for row in marks for mark in row)
         counts += any(own.series == 0 or not only_first for own in found.findings), bool(found.mixes), letters
     return dict(zip(["finding", "mix named", "letter"], 100 * counts / runs, strict=True))
 
@@ -57,6 +58,7 @@ def false_findings(runs: int) -> None:
         "6 groups": (flat, "team", {"team": team}),
         "60 groups, most of them thin": (flat, "team", {"team": np.char.add("t", uneven)}),
         "months, weighted": (flat, "date", {"date": date, "weight": weight}),
+        "months, very uneven weights": (flat, "date", {"date": date, "weight": weight**1.6}),
         "groups, weighted, matches heavier": (flat * (0.5 + 1.4 * heavy), "team", {"team": team, "weight": weight}),
         "a mix: a shop opens": (mixed(opened), "date", {"date": date, "shop": opened}),
         "a mix: a slow drift": (mixed(drifting), "date", {"date": date, "shop": drifting}),
@@ -162,7 +164,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--halves", nargs=2, metavar=("DIR", "SCORE"), help="Instead: how stable an analysis's impacts are.")
+    parser.add_argument(
+        "--halves", nargs=2, metavar=("DIR", "SCORE"), help="Instead: how stable an analysis's impacts are."
+    )
     given = parser.parse_args()
     for part in [] if given.halves else given.only:
         parts[part](given.runs)
