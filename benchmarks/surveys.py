@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from foto.analysis.result import FoundAspect, Result
+from foto.analysis.result import FittedModel, FoundAspect, Result
 from foto.analysis.settings import Settings
 from foto.api.analysis import Analysis
 from foto.aspects.definition import Aspect
@@ -12,6 +12,11 @@ from foto.topics.tree import Layer, Topic
 from foto.words.tokens import Tokenizer
 
 NEGATIVE, NEUTRAL, POSITIVE = 0, 1, 2
+
+
+class SetByHand(FittedModel, frozen=True):
+    def options(self) -> dict:
+        return {}
 
 
 def survey(matches: np.ndarray, sentiments: np.ndarray | None = None, blank: object = False, **columns) -> Analysis:
@@ -35,7 +40,7 @@ def survey(matches: np.ndarray, sentiments: np.ndarray | None = None, blank: obj
             keyword_hits=np.full(matches.shape, -1),
             close_rows=np.full(matches.shape, -1),
             aspect_positions=np.zeros((count, 2)),
-            fitted=None,
+            fitted=SetByHand(),
             sentiments=sentiments,
             overall=None if sentiments is None else np.where(matches[:, 0], sentiments[:, 0], NEUTRAL),
         )

@@ -95,7 +95,7 @@ def test_hover_and_click_show_a_text_whole(page, analysis, documents):
     expect(panel).to_contain_text(f"close to “{documents['text'][int(row['why_refund'].split()[3][:-1])][:30]}")
     share = analysis.topic_proportions().iloc[row["row"]].max()
     expect(panel.get_by_role("region", name="Topic mixture").get_by_role("button").first).to_have_text(
-        f"{row['topic_name']}{share:.0%}"
+        f"{row['topic_name']}{share:.1%}"
     )
     assert len(similar := quotes(page, "Similar")) == 4
     assert text not in similar
@@ -253,7 +253,7 @@ def test_users_text_stays_text(visit, encoder, texts, tmp_path):
     analysis.plot(tmp_path / "map.html", columns=[HOSTILE], title=HOSTILE)
     page = visit(tmp_path / "map.html")
     assert page.title() == page.get_by_role("heading", level=1).inner_text() == HOSTILE
-    expect(page.get_by_role("status")).to_contain_text("1 not on the map")
+    expect(page.get_by_role("status")).to_contain_text("1 without an answer")
     rows = sorted(downloaded_rows(page), key=lambda row: int(row["row"]))
     assert [row["text"] for row in rows[:5]] == [odd[0], f"'{odd[1]}", *odd[2:]]
     assert {row[HOSTILE] for row in rows} == {"'=1+1"}

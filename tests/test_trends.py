@@ -143,6 +143,7 @@ def test_a_surge_of_two_months_is_found_and_no_score_or_calendar_explains_it_awa
     trends = survey(np.column_stack([matches, *quiet]), date=months(month), **others).trends("date")
     assert trends.findings() == [
         "a was more common from Aug 2025 to Sep 2025: 29.0% of 200 answers, against 16.0% of 1,000 at other times."
+        " The mix of 'reason' goes with it too closely to tell the two apart."
     ]
 
 

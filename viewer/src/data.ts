@@ -13,6 +13,13 @@ export interface Column {
 
 export interface Corpus {
   total: number;
+  /** The base of a share: the rows that hold an answer. */
+  answers: number;
+  answered: Uint8Array;
+  /** The name of the column of survey weights. */
+  weight: string | null;
+  /** Each text's weight in a share, where that is not 1 for all. */
+  parts: Float64Array | null;
   textColumn: string;
   texts: string[];
   rows: Int32Array;
@@ -26,6 +33,16 @@ export interface Corpus {
 export interface Finding {
   column: string;
   text: string;
+}
+
+/** An aspect's shares among all texts, for each group of a column. */
+export interface Trend {
+  column: string;
+  texts: number[];
+  matches: number[];
+  share: number[];
+  low: number[];
+  high: number[];
 }
 
 export interface Topic {
@@ -55,6 +72,7 @@ export interface Aspect {
   closeTo: Int32Array;
   liked: number[];
   unliked: number[];
+  trends: Trend[];
   checked: string | null;
   findings: Finding[];
 }

@@ -11,7 +11,7 @@ export function counted(number: number, noun: string): string {
 }
 
 export function percent(share: number): string {
-  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 
 export function shortened(text: string, length: number): string {

@@ -17,6 +17,7 @@ export interface Choices {
 export const ASPECT = 1;
 export const TOPIC = 2;
 const OTHER = 4;
+export const EVERY_CHOICE = -1;
 export const columnBit = (choices: Choices, column: number): number => {
   const place = [...choices.filters.keys()].indexOf(column);
   return place < 0 ? 0 : 8 << Math.min(place, 27);
@@ -97,6 +98,17 @@ export class Selection {
   each(ignored: number, visit: (text: number, weight: number) => void): void {
     const { weights } = this.corpus;
     for (let i = 0; i < this.failed.length; i++) if (!(this.failed[i] & ~ignored)) visit(i, weights ? weights[i] : 1);
+  }
+
+  /** Among the answers that pass every choice but the ignored ones, the share that `holds`, under survey weights. */
+  share(ignored: number, holds: (text: number) => unknown): number {
+    let [part, base] = [0, 0];
+    this.each(ignored, (text) => {
+      const weight = this.corpus.parts?.[text] ?? 1;
+      base += weight;
+      if (holds(text)) part += weight;
+    });
+    return part / (base || 1);
   }
 
   /** The texts in the order of the list: best first. */

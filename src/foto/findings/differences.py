@@ -85,12 +85,12 @@ class Differences:
         """Adds confounders to the strata one by one, for as long as something stands out."""
         asked = within = list(self.shares.within)
         first = chosen = self._standing_out(s, within)
-        while chosen and (confounder := self._confounder(s, chosen, within)):
-            chosen = self._standing_out(s, within := [*within, confounder])
+        while chosen and (mixes := [own for own in self._confounders(s, chosen, within) if not self._restates(s, own)]):
+            chosen = self._standing_out(s, within := [*within, mixes[0]])
         before, after, mixed = self._tests(asked), self._tests(within), [own.column for own in within[len(asked) :]]
         held = [t for t in first if after.p[s, t] < self._limits[t] and after.excess[s, t] * before.excess[s, t] > 0]
         if held or not mixed:
-            return [self._finding(self.shares, s, t, wording.partly(mixed) + self._caveat(t)) for t in held]
+            return [self._finding(self.shares, s, t, wording.partly(mixed) + self._caveat(s, t, within)) for t in held]
         t = first[0]
         left = after.excess[s, t] / max(after.information[t], 1e-300) * before.information[t] / before.excess[s, t]
         adjusted = self._adjusted.setdefault(tuple(mixed), replace(self.shares, within=within))
@@ -125,25 +125,26 @@ class Differences:
             and strata * len(own.groups) <= MOST_GROUPS
         ]
 
-    def _confounder(self, s: int, chosen: list[int], within: Sequence[Grouping]) -> Grouping | None:
-        """The column that accounts for most of a difference, among those whose mix differs by more than chance."""
-        now, others, best, most = self._tests(within), self._others(within), None, MATERIAL
+    def _confounders(self, s: int, chosen: list[int], within: Sequence[Grouping]) -> list[Grouping]:
+        """The columns that account for some of a difference, the most first. Their mix differs by more than chance."""
+        now, others, parts = self._tests(within), self._others(within), []
         for other in others:
             then = self._tests([*within, other])
             kept = then.information[chosen] / now.information[chosen]
             imbalance = chdtrc(max(then.strata - now.strata, 1), self.shares.effective.sum() * (1 - kept).clip(0))
             counts = (kept >= OVERLAP) & (imbalance < ERROR_RATE / len(others))
-            part = ((1 - then.excess[s, chosen] / now.excess[s, chosen]) * counts).max()
-            if part > most and then.unexplained[s] > (1 - RESTATING) * now.unexplained[s]:
-                best, most = other, part
-        return best
+            parts.append(((1 - then.excess[s, chosen] / now.excess[s, chosen]) * counts).max())
+        return [others[i] for i in np.argsort(parts, kind="stable")[::-1] if parts[i] > MATERIAL]
 
-    def _caveat(self, t: int) -> str:
-        """A column may change all at once with the time, and then no comparison of like with like exists."""
-        within = self.shares.within
+    def _restates(self, s: int, other: Grouping) -> bool:
+        return self._tests([other]).unexplained[s] < (1 - RESTATING) * self._tests([]).unexplained[s]
+
+    def _caveat(self, s: int, t: int, within: Sequence[Grouping]) -> str:
+        """No comparison of like with like exists in a column that changes wholly with the time, or with the matches."""
         others = self._others(within) if self.shares.grouping.is_time else []
         least = OVERLAP * self._tests(within).information[t]
-        return wording.inseparable([o.column for o in others if self._tests([*within, o]).information[t] < least])
+        with_time = [other for other in others if self._tests([*within, other]).information[t] < least]
+        return wording.inseparable([other.column for other in (*with_time, *self._confounders(s, [t], within))])
 
     def _finding(self, shares: Shares, s: int, t: int, caveat: str) -> Finding:
         tests, runs = self._tests(shares.within), self._contrasts

@@ -90,7 +90,7 @@ def partly(columns: Sequence[str]) -> str:
 
 
 def inseparable(columns: Sequence[str]) -> str:
-    return f" The mix of {_names(columns)} changed wholly at the same time, and may be the cause." * bool(columns)
+    return f" The mix of {_names(columns)} goes with it too closely to tell the two apart." * bool(columns)
 
 
 def _names(columns: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """A result as Parquet, safetensors and JSON. None of them can carry code."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import MISSING, fields, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,6 +25,8 @@ FIELDS = {
     for field in fields(Result)
     if field.name not in ("corpus", "fitted", "scratch", "stamp", "part")
 }
+REQUIRED = {field.name for field in fields(Result) if field.default is MISSING}
+"""An analysis from before a field with a default was added opens without it."""
 
 
 class _Table(Record, frozen=True):
@@ -33,7 +35,7 @@ class _Table(Record, frozen=True):
     spelling: Spelling
     shards: list[Path]
     sizes: list[int]
-    labels: dict[str, Labels] = {}  # noqa: RUF012 (msgspec copies it)
+    column_labels: dict[str, Labels] | None = None
 
 
 def save_result(result: Result, path: Path, over: str | None = None) -> str:
@@ -68,14 +70,10 @@ def _load(folder: Path, version: int) -> Result:
     rows = read_saved(folder / "table.parquet", read_header if table.shards else pd.read_parquet)
     stored = ShardedTable(table.shards, table.sizes, rows) if table.shards else rows
     return Result(
-        corpus=Corpus(stored, table.text_column, table.sources, table.spelling, labels=table.labels),
+        corpus=Corpus(stored, table.text_column, table.sources, table.spelling, labels=table.column_labels or {}),
         fitted=read_saved(folder / "model.json", lambda _: model.restored(FocusMapModel | PaperModel, shards)),
         stamp=folder.name,
-        **{
-            name: part(name, kind)
-            for name, kind in FIELDS.items()
-            if name in found.description or name not in ("weight", "batches")
-        },
+        **{name: part(name, kind) for name, kind in FIELDS.items() if name in found.description or name in REQUIRED},
     )
 
 

@@ -32,7 +32,7 @@ def parse_sav(content: bytes, reading: Reading) -> pd.DataFrame:
     return table
 
 
-def _labelled(cells: pd.Series, question: str, named: dict, missing: list[dict]) -> tuple[pd.Series, Labels]:
+def _labelled(cells: pd.Series, question: str, named: dict, missing: list[Any]) -> tuple[pd.Series, Labels]:
     """A user-missing value keeps its label, such as "Don't know"; without one it becomes blank."""
 
     def is_missing(code: Any) -> bool:

@@ -39,12 +39,12 @@ def trend_figure(found: Differences, among: Sequence[int] | None = None, width: 
         axes, own = figure.add_subplot(rows, columns, i + 1), shares.series[s]
         name = f"{own.key} {own.name}" if shares.of == "topic" else own.name
         axes.set_title(one_line(name, int(size / columns * 9)), loc="left", fontsize=10.5, fontweight="bold", color=INK)
-        mix = next((mix for mix in found.mixes if mix.series == s), None)
+        adjusted = next((mix.adjusted for mix in found.mixes if mix.series == s), None)
         findings = [finding for finding in found.findings if finding.series == s]
         if _is_line(shares):
-            _line(axes, shares, s, findings, mix and mix.adjusted, ticks=3 if width else 4)
+            _line(axes, shares, s, findings, adjusted, ticks=3 if width else 4)
         else:
-            _bars(axes, shares, s, findings, mix and mix.adjusted)
+            _bars(axes, shares, s, findings, adjusted)
     figure.supxlabel(note, x=0.01, ha="left", fontsize=9, color=MUTED)
     return figure
 

@@ -11,10 +11,7 @@ import { amount, ask, section, swatch, topicRow } from "./parts";
 export function aspectList(state: State): Child {
   const { answer, server, selection } = state;
   if (!answer.aspects.length && !server) return null;
-  let total = 0;
-  selection.each(ASPECT | TOPIC, (_, weight) => {
-    total += weight;
-  });
+  const share = (s: number) => selection.share(ASPECT | TOPIC, (text) => selection.matches[s][text]);
   const field = h("input", { "aria-label": "New aspect", placeholder: "New aspect: keywords", required: true });
   return section(
     "Aspects",
@@ -24,7 +21,7 @@ export function aspectList(state: State): Child {
         if (added) state.choose({ aspect: state.answer.aspects.at(-1)?.name ?? null, topic: null });
         return added;
       }),
-    answer.aspects.map((aspect, s) => card(state, aspect, s, selection.aspectCounts[s] / (total || 1))),
+    answer.aspects.map((aspect, s) => card(state, aspect, s, share(s))),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { type Child, h, iconButton, type View } from "../dom";
 import { counted, percent, shortened, whole } from "../format";
+import { EVERY_CHOICE } from "../selection";
 import type { State } from "../state";
 import { startAudit } from "./audit";
 import { cutoffPanel } from "./cutoff";
@@ -49,10 +50,15 @@ export function details(state: State): View {
 function status(state: State): View {
   const { aspect, topic, corpus, selection, answer } = state;
   const unplaced = selection.texts.reduce(
-    (sum, text) => sum + (answer.topicOf[text] < 0 ? (corpus.weights?.[text] ?? 1) : 0),
+    (sum, text) => sum + (answer.topicOf[text] < 0 && corpus.answered[text] ? (corpus.weights?.[text] ?? 1) : 0),
     0,
   );
-  const all = counted(corpus.total, "text");
+  const [all, blank] = [counted(corpus.answers, "text"), corpus.total - corpus.answers];
+  const selected = selection.texts.reduce(
+    (sum, text) => sum + corpus.answered[text] * (corpus.weights?.[text] ?? 1),
+    0,
+  );
+  const share = selection.share(EVERY_CHOICE, (text) => !selection.failed[text]);
   return h(
     "div.status",
     null,
@@ -60,9 +66,9 @@ function status(state: State): View {
     h(
       "p",
       { role: "status" },
-      selection.narrowed
-        ? `${amount(state, selection.count)} of ${all} (${percent(selection.count / corpus.total)})`
-        : all,
+      selection.narrowed ? `${amount(state, selected)} of ${all} (${percent(share)})` : all,
+      corpus.weight && ` · shares weighted by ${shortened(corpus.weight, 24)}`,
+      blank > 0 && !selection.narrowed && ` · ${whole(blank)} without an answer`,
       corpus.weights && ` · ${whole(selection.texts.length)} in this sample`,
       unplaced > 0 && ` · ${amount(state, unplaced)} not on the map`,
     ),

@@ -26,21 +26,6 @@ export function trendPanel(state: State, findings: Finding[]): Child {
   const column = corpus.columns[looks.trend];
   if (!column?.groups) return null;
   const { labels, ordered, ofLevel } = column.groups;
-  const [seen, texts, matches] = [0, 0, 0].map(() => new Float64Array(labels.length));
-  selection.each(ASPECT | TOPIC, (text, weight) => {
-    const group = ofLevel[column.codes[text]];
-    seen[group]++;
-    texts[group] += weight;
-    if (!selection.failed[text]) matches[group] += weight;
-  });
-  const groups = labels.map((label, g) => wilson(label, matches[g], texts[g], seen[g]));
-  const onLine = groups.slice(0, ordered).filter((group) => group.texts);
-  const asLine = onLine.length > (column.kind === "date" ? 2 : MOST_BARS);
-  const asBars = groups.slice(asLine ? ordered : 0).filter((group) => group.texts);
-  if (!ordered) asBars.sort((a, b) => b.low - a.low);
-  const colour = aspect ? aspectColour(state, answer.aspects.indexOf(aspect)) : "var(--accent)";
-  const highest = Math.max(...groups.map((group) => Math.min(group.high, 1.5 * group.share) || 0));
-  const top = ROUND_TOPS.find((share) => share >= highest) ?? 1;
   // What was found in all texts says nothing of a part of them.
   const unfiltered = !(
     state.choices.query ||
@@ -48,6 +33,30 @@ export function trendPanel(state: State, findings: Finding[]): Child {
     state.choices.filters.size ||
     state.choices.cutoffs.size
   );
+  const [texts, matches, base, squares, part] = [0, 0, 0, 0, 0].map(() => new Float64Array(labels.length));
+  selection.each(ASPECT | TOPIC, (text, count) => {
+    if (!corpus.answered[text]) return;
+    const [group, weight] = [ofLevel[column.codes[text]], corpus.parts?.[text] ?? 1];
+    texts[group] += count;
+    base[group] += weight;
+    squares[group] += weight ** 2;
+    if (selection.failed[text]) return;
+    matches[group] += count;
+    part[group] += weight;
+  });
+  const known = unfiltered && !state.topic && aspect?.trends.find((trend) => trend.column === column.name);
+  const groups = labels.map((label, g) =>
+    known
+      ? described(label, known.matches[g], known.texts[g], [known.share[g], known.low[g], known.high[g]])
+      : described(label, matches[g], texts[g], wilson(part[g] / base[g], base[g] ** 2 / squares[g])),
+  );
+  const onLine = groups.slice(0, ordered).filter((group) => group.texts);
+  const asLine = onLine.length > (column.kind === "date" ? 2 : MOST_BARS);
+  const asBars = groups.slice(asLine ? ordered : 0).filter((group) => group.texts);
+  if (!ordered) asBars.sort((a, b) => b.low - a.low);
+  const colour = aspect ? aspectColour(state, answer.aspects.indexOf(aspect)) : "var(--accent)";
+  const highest = Math.max(...groups.map((group) => Math.min(group.high, 1.5 * group.share) || 0));
+  const top = ROUND_TOPS.find((share) => share >= highest) ?? 1;
   return h(
     "section.trend",
     { "aria-label": "Trend", style: `--colour:${colour}` },
@@ -70,12 +79,14 @@ export function trendPanel(state: State, findings: Finding[]): Child {
   );
 }
 
-/** In a sample the interval is as wide as the texts that were seen make it. */
-function wilson(label: string, matches: number, texts: number, seen: number): Group {
-  const share = matches / texts;
-  const centre = (share * seen + Z ** 2 / 2) / (seen + Z ** 2);
-  const half = (Z * Math.sqrt(seen * share * (1 - share) + Z ** 2 / 4)) / (seen + Z ** 2);
-  const [low, high] = [Math.max(centre - half, 0), Math.min(centre + half, 1)];
+/** `size` is Kish's effective one, so that weights and a sample widen the interval. */
+function wilson(share: number, size: number): number[] {
+  const centre = (share * size + Z ** 2 / 2) / (size + Z ** 2);
+  const half = (Z * Math.sqrt(size * share * (1 - share) + Z ** 2 / 4)) / (size + Z ** 2);
+  return [share, Math.max(centre - half, 0), Math.min(centre + half, 1)];
+}
+
+function described(label: string, matches: number, texts: number, [share, low, high]: number[]): Group {
   const title = `${label}: ${whole(matches)} of ${whole(texts)}, ${percent(share)} (${percent(low)} to ${percent(high)})`;
   return { label, texts, share, low, high, title };
 }
@@ -89,7 +100,7 @@ function line(groups: Group[], top: number): View {
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": groups.map(({ title }) => title).join("; ") },
     [0, top / 2, top].map((share) => [
       h("line", { x1: LEFT, x2: WIDTH, y1: y(share), y2: y(share) }),
-      h("text", { x: LEFT - 4, y: y(share) + 3, "text-anchor": "end" }, share ? percent(share) : "0"),
+      h("text", { x: LEFT - 4, y: y(share) + 3, "text-anchor": "end" }, share ? percent(share).replace(".0", "") : "0"),
     ]),
     h("path.band", { d: `M${[...points("high"), ...points("low").reverse()].join("L")}Z` }),
     h("path.curve", { d: `M${points("share").join("L")}` }),

@@ -200,7 +200,7 @@ class Content:
     @cached_property
     def uncovered(self) -> pd.DataFrame:
         """Topics, counted and quoted by their texts that match nothing."""
-        result, rows = self.result, []
+        result, rows = self.result, list[tuple]()
         topic_of = result.topic_index[self.without_aspect]
         sizes = np.bincount(topic_of + 1, minlength=len(result.topics) + 1)[1:]
         for z in np.argsort(-sizes, kind="stable").tolist():

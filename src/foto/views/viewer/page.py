@@ -72,7 +72,7 @@ def document(title: str, parts: Mapping[str, bytes]) -> str:
 def _contents(result: Result, payload: Payload) -> str:
     texts = counted(len(payload.shown.rows), "text")
     if payload.shown.weights is not None:
-        texts = f"a sample of {texts} (with the true counts of all {len(result.corpus):,})"
+        texts = f"a sample of {texts} (with the true counts of all {result.chosen.sum():,})"
     own = (
         f"the column{'s' * (len(payload.names) > 1)} {', '.join(payload.names)}" if payload.names else "no other column"
     )

@@ -53,7 +53,11 @@ class Payload:
     def corpus(self, result: Result) -> dict[str, Any]:
         rows = self.shown.rows
         return {
-            "total": len(result.corpus),
+            "total": int(result.chosen.sum()),
+            "answers": int(result.answered.sum()),
+            "weight": result.weight,
+            "answered": result.answered[rows].astype(np.uint8),
+            "parts": self.shown.parts,
             "textColumn": result.corpus.text_column,
             "texts": result.corpus.texts_at(rows),
             "rows": rows.astype(np.int32),
@@ -66,7 +70,8 @@ class Payload:
         self, result: Result, title: str | None = None, aspect: str | None = None, colour: str | None = None
     ) -> dict[str, Any]:
         rows, place_of_row = self.shown.rows, self.shown.place_of_row
-        findings = self._findings(result, "topics", len(result.topics))
+        findings = self._findings(self._compared(result, "topics"), len(result.topics))
+        compared = self._compared(result, "aspects") if result.aspects else []
         topics = [
             {
                 **vars(topic),
@@ -89,23 +94,37 @@ class Payload:
                 for layer in result.layers
             ],
             "aspects": [
-                {**_aspect(result, s, self.shown), "findings": found}
-                for s, found in enumerate(self._findings(result, "aspects", len(result.aspects)))
+                {**_aspect(result, s, self.shown), "findings": found, "trends": _trends(compared, s)}
+                for s, found in enumerate(self._findings(compared, len(result.aspects)))
             ],
             "start": {"aspect": aspect and result.aspects[result.aspect_named(aspect)].name, "colour": colour},
         }
 
-    def _findings(self, result: Result, of: str, count: int) -> list[list[dict[str, str]]]:
+    def _compared(self, result: Result, of: str) -> list[Differences]:
+        series = series_of(result, of)
+        return [Differences(Shares(result, series, own), self._others) for _, own, _ in self._columns if own]
+
+    def _findings(self, compared: Sequence[Differences], count: int) -> list[list[dict[str, str]]]:
         found: list[list[dict[str, str]]] = [[] for _ in range(count)]
-        for _, grouping, _ in self._columns:
-            for finding in (
-                Differences(Shares(result, series_of(result, of), grouping), self._others).verdicts
-                if grouping and count
-                else []
-            ):
-                assert grouping
-                found[finding.series].append({"column": grouping.column, "text": finding.text})
+        for own in compared:
+            for verdict in own.verdicts:
+                found[verdict.series].append({"column": own.shares.grouping.column, "text": verdict.text})
         return found
+
+
+def _trends(compared: Sequence[Differences], s: int) -> list[dict[str, Any]]:
+    """The figures of `foto trends`, which know of audits and of the rows that a sample leaves out."""
+    return [
+        {
+            "column": own.grouping.column,
+            "texts": own.texts.tolist(),
+            "matches": own.matches[s].tolist(),
+            "share": own.share[s].tolist(),
+            "low": own.interval[0][s].tolist(),
+            "high": own.interval[1][s].tolist(),
+        }
+        for own in (found.shares for found in compared)
+    ]
 
 
 def _charted(values: Values, rows: np.ndarray) -> Grouping | None:
@@ -165,7 +184,7 @@ def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
         "unsure": found.unsure,
         "sentiments": None if result.sentiments is None else (result.sentiments[rows, s] + 1).astype(np.uint8) * near,
         "quotes": _quotes(result, s, shown, near),
-        "checked": found.audit and in_words(found.audit),
+        "checked": found.audit and "Of all texts, not only these: " * bool(result.part) + in_words(found.audit),
     }
 
 
@@ -198,7 +217,13 @@ def _similar(result: Result, shown: Shown) -> np.ndarray:
     """FocusMap's own neighbours where they are all at hand, and otherwise the nearest texts on the map."""
     similar = np.full((len(shown.rows), SIMILAR), -1, np.int32)
     placed, model = np.flatnonzero(result.placed[shown.rows]), result.fitted
-    if isinstance(model, FocusMapModel) and model.sample and model.sample.complete and shown.weights is None:
+    if (
+        isinstance(model, FocusMapModel)
+        and model.sample
+        and model.sample.complete
+        and shown.weights is None
+        and not result.part
+    ):
         distinct, nearest = model.sample.of_row[placed], model.reference.affinities.neighbours[:, :SIMILAR]
         firsts = np.unique(distinct, return_index=True)[1]
     elif len(placed):
