@@ -122,7 +122,7 @@ def test_a_mix_is_named_without_its_values_and_is_no_rise():
     trends = two_shops().trends("date")
     assert trends.findings() == []
     assert trends.mixes() == [
-        "a: the difference over time comes from the mix of 'shop'. Like with like, it does not hold."
+        "a: the difference over time comes from the mix of 'shop'. Like with like, it does not stand out from chance."
     ]
     assert not re.search("rose|Leeds|York", repr(trends))
     within = two_shops().trends("date", within="shop")

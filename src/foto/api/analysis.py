@@ -87,9 +87,9 @@ class Analysis:
         """One row for each pair of aspects that some text names both of."""
         return tables.together(self._read(where, weight))
 
-    def new_themes(self) -> pd.DataFrame:
+    def new_themes(self, *, where: Where = None) -> pd.DataFrame:
         """After `place`: one row for each group of new texts that fit nothing on the map."""
-        return tables.new_themes(self._result)
+        return tables.new_themes(self._read(where))
 
     def topic_proportions(self) -> pd.DataFrame:
         """θ: texts by topic ids. Rows sum to 1, or are NaN for a text without a position."""

@@ -58,10 +58,13 @@ class Tests:
     """U."""
     p: np.ndarray
     information: np.ndarray
-    """Of each contrast: Σ w (x − x̄)², so that U / information is the difference in shares."""
+    """Of each contrast: Σ w (x − x̄)². U over it is the difference in shares."""
     unexplained: np.ndarray
     """Of each series: Σ w (y − p)²."""
     strata: int
+
+    def difference(self, s: int, t: int) -> float:
+        return self.excess[s, t] / max(self.information[t], 1e-300)
 
 
 def run_tests(

@@ -51,8 +51,8 @@ class Differences:
         self._groups = np.where(grouping.of_row < count, grouping.of_row, -1)
         weight, effective = shares.weight[:count], shares.effective[:count]
         self._contrasts = contrasts_of(weight, grouping.ordered > 0)
-        tested = int(np.count_nonzero(shares.matches.sum(axis=1)))
-        self._limits = thresholds(self._contrasts, weight, weight**2 / effective.clip(1e-300), tested)
+        self._series = int(np.count_nonzero(shares.matches.sum(axis=1)))
+        self._limits = thresholds(self._contrasts, weight, weight**2 / effective.clip(1e-300), self._series)
         self._tested: dict[tuple[str, ...], Tests] = {}
         self._adjusted: dict[tuple[str, ...], Shares] = {}
 
@@ -88,13 +88,18 @@ class Differences:
         while chosen and (mixes := [own for own in self._confounders(s, chosen, within) if not self._restates(s, own)]):
             chosen = self._standing_out(s, within := [*within, mixes[0]])
         before, after, mixed = self._tests(asked), self._tests(within), [own.column for own in within[len(asked) :]]
-        held = [t for t in first if after.p[s, t] < self._limits[t] and after.excess[s, t] * before.excess[s, t] > 0]
-        if held or not mixed:
-            return [self._finding(self.shares, s, t, wording.partly(mixed) + self._caveat(s, t, within)) for t in held]
-        t = first[0]
-        left = after.excess[s, t] / max(after.information[t], 1e-300) * before.information[t] / before.excess[s, t]
+        if not mixed:
+            return [self._finding(self.shares, s, t, self._caveat(s, t, within)) for t in first]
+        left = {t: after.difference(s, t) / before.difference(s, t) for t in first}
+        # Strata cost power. A difference that they leave whole needs only to stand out at the place where it was found.
+        limits = {t: ERROR_RATE / self._series if left[t] > 1 - MATERIAL else self._limits[t] for t in first}
+        if held := [t for t in first if left[t] > 0 and after.p[s, t] < limits[t]]:
+            remarks = (
+                wording.partly(mixed, left[t]) * bool(left[t] < 1 - MATERIAL) + self._caveat(s, t, within) for t in held
+            )
+            return [self._finding(self.shares, s, t, remark) for t, remark in zip(held, remarks, strict=True)]
         adjusted = self._adjusted.setdefault(tuple(mixed), replace(self.shares, within=within))
-        mix = Mix(s, mixed, adjusted, wording.mix(self.shares, s, mixed, mostly=left < 0.5))
+        mix = Mix(s, mixed, adjusted, wording.mix(self.shares, s, mixed, mostly=left[first[0]] < 0.5))
         return [mix, *(self._finding(adjusted, s, t, "") for t in chosen)]
 
     def _standing_out(self, s: int, within: Sequence[Grouping]) -> list[int]:

@@ -81,12 +81,12 @@ def mix(shares: Shares, s: int, columns: Sequence[str], mostly: bool) -> str:
     across = "over time" if shares.grouping.is_time else f"by {shares.grouping.column}"
     return (
         f"{shares.series[s].subject}: the difference {across} {'comes' if mostly else 'may come'} from the mix of "
-        f"{_names(columns)}. Like with like, it does not hold."
+        f"{_names(columns)}. Like with like, it does not stand out from chance."
     )
 
 
-def partly(columns: Sequence[str]) -> str:
-    return f" Part of that is the mix of {_names(columns)}." * bool(columns)
+def partly(columns: Sequence[str], left: float) -> str:
+    return f" Like with like in {_names(columns)}, about {round(left, 1):.0%} of that difference is left."
 
 
 def inseparable(columns: Sequence[str]) -> str:

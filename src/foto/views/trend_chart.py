@@ -95,8 +95,8 @@ def _line(axes: Axes, shares: Shares, s: int, findings: Sequence[Finding], adjus
         axes.plot(at[run], shares.share[s, run], color=ORANGE, linewidth=2.2, marker="o", markersize=4.5)
     if adjusted:
         axes.plot(at[solid], adjusted.share[s, solid], color=INK, linewidth=1.2, linestyle="--")
-    thin = np.delete(at, solid)
-    axes.plot(thin, 0 * thin, "x", color=MUTED, markersize=4, clip_on=False)
+    if len(thin := np.delete(at, solid)):
+        axes.plot(thin, 0 * thin, "x", color=MUTED, markersize=4, clip_on=False)
     named = np.unique(np.abs(at - np.linspace(at[0], at[-1], ticks)[:, None]).argmin(axis=1))
     axes.set_xticks(at[named], [shares.grouping.labels[g] for g in named])
     axes.set_ylim(0, 1.04 * max(high.max(), adjusted.share[s, solid].max() if adjusted else 0))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from foto.analysis.result import Result
 from foto.analysis.selection import values_of
+from foto.aspects.definition import SENTIMENTS
 from foto.findings.columns import Columns
 from foto.findings.crosstab import MOST_COLUMNS, Crosstab, cross_table, uncovered
 from foto.findings.differences import Differences, Finding, Mix
@@ -199,19 +200,34 @@ class Content:
 
     @cached_property
     def uncovered(self) -> pd.DataFrame:
-        """Topics, counted and quoted by their texts that match nothing."""
-        result, rows = self.result, list[tuple]()
+        """Topics, counted and quoted by their texts that match nothing. Those with the most complaints come first."""
+        result, rows = self.result, []
         topic_of = result.topic_index[self.without_aspect]
-        sizes = np.bincount(topic_of + 1, minlength=len(result.topics) + 1)[1:]
-        for z in np.argsort(-sizes, kind="stable").tolist():
-            if len(rows) < UNCOVERED and sizes[z] > COVERED * result.topic_sizes[z] and not result.topics[z].aspect:
-                topic, members = result.topics[z], self.without_aspect[topic_of == z]
-                typical = [row for row in topic.examples if not result.matches[row].any()]
-                quotes = [
-                    one_line(q, QUOTE_LENGTH) for q in result.distinct_passages([*typical, *members[:50]], None, QUOTES)
-                ]
-                rows.append((topic.id, topic.name, sizes[z], result.share_of(members), list(topic.words[:8]), quotes))
-        return pd.DataFrame(rows, columns=["topic", "name", "texts", "share", "words", "quotes"])
+        negative = (
+            np.zeros(len(result.chosen), bool)
+            if result.overall is None
+            else result.overall == SENTIMENTS.index("negative")
+        )
+        sizes, complaints = (
+            np.bincount(topic_of + 1, own, len(result.topics) + 1)[1:].astype(int)
+            for own in (None, negative[self.without_aspect])
+        )
+        free = [
+            z
+            for z in np.lexsort((-sizes, -complaints * bool(result.aspects)))
+            if sizes[z] > COVERED * result.topic_sizes[z]
+        ]
+        for z in free[:UNCOVERED]:
+            topic, members = result.topics[z], self.without_aspect[topic_of == z]
+            typical = [row for row in topic.examples if not result.matches[row].any()]
+            quotes = [
+                one_line(own, QUOTE_LENGTH) for own in result.distinct_passages([*typical, *members[:50]], None, QUOTES)
+            ]
+            rows.append(
+                (topic.id, topic.name, sizes[z], result.share_of(members), complaints[z], list(topic.words[:8]), quotes)
+            )
+        table = pd.DataFrame(rows, columns=["topic", "name", "texts", "share", "negative", "words", "quotes"])
+        return table if self.has_sides else table.drop(columns="negative")
 
     @property
     def notes(self) -> list[str]:

@@ -137,14 +137,16 @@ def _page(content: Content, title: str | None) -> str:
 
 
 def _told(verdicts: list[Finding | Mix]) -> dict[str, Any]:
-    """Many aspects are often moved by one mix, which is then told once."""
-    findings = [own.text for own in verdicts if isinstance(own, Finding)]
+    """Each aspect's strongest finding. Many aspects are often moved by one mix, which is then told once."""
+    every = [own for own in verdicts if isinstance(own, Finding)]
+    findings = list({own.series: own for own in sorted(every, key=lambda own: -own.p)}.values())
+    findings = sorted(findings, key=lambda own: own.p)[:MOST_TOLD]
     mixes: dict[str, list[str]] = {}
     for own in verdicts:
         if isinstance(own, Mix):
             columns = listed([f"'{name}'" for name in own.columns])
             mixes.setdefault(columns, []).append(own.adjusted.series[own.series].name)
-    return {"findings": findings[:MOST_TOLD], "more": max(len(findings) - MOST_TOLD, 0), "mixes": mixes}
+    return {"findings": [own.text for own in findings], "more": len(every) - len(findings), "mixes": mixes}
 
 
 def _leading(content: Content, table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -172,17 +174,20 @@ def _figures(content: Content) -> dict[str, Any]:
     from foto.views.trend_chart import in_order, trend_figure
 
     result, over_time = content.result, content.over_time
-    charted = [*(over_time[side] for side in ("all", "negative") if side in over_time), *content.by_group]
+    charted = [*(over_time[side] for side in ("negative", "all") if side in over_time), *content.by_group]
     words = [label for found in charted for label in (found.shares.grouping.unit, *found.shares.grouping.labels)]
     words += [*(topic.name for topic in result.topics), *(aspect.name for aspect in result.aspects)]
 
     def chart(found: Differences) -> dict[str, Any]:
         shares = found.shares
-        order = [s for s in in_order(found) if shares.matches[s].any()][: None if result.aspects else MOST_TOPICS]
+        # Where complaints have their charts, all mentions need one only for something to see.
+        noted = {own.series for own in found.verdicts}
+        brief = found is over_time.get("all") and "negative" in over_time
+        order = [s for s in in_order(found) if shares.matches[s].any() and (s in noted or not brief)][
+            : None if result.aspects else MOST_TOPICS
+        ]
         parts = (order[i : i + PANELS_A_FIGURE] for i in range(0, len(order), PANELS_A_FIGURE))
-        part = f" ({len(order)} of {len(shares.series)} topics)" * (
-            not result.aspects and len(order) < len(shares.series)
-        )
+        part = f" ({len(order)} of {counted(len(shares.series), shares.of)})" * (len(order) < len(shares.series))
         images = [_image(trend_figure(found, own, PAGE_WIDTH)) for own in parts]
         return {"title": tabulation.title(shares) + part, "images": images}
 
