@@ -1,4 +1,4 @@
-"""Measures audits, learning from judgements, trends and new themes against the labelled corpora."""
+"""Measures audits, learning from judgements and new themes against the labelled corpora."""
 
 from pathlib import Path
 
@@ -13,7 +13,6 @@ import foto
 from foto.findings import survey
 
 SAMPLE, REPEATS, RARE = 150, 40, 0.03
-SHUFFLES = 200
 HELD_OUT, BATCHES = 4, 6
 
 
@@ -92,23 +91,6 @@ def learning(data: Path) -> None:
     )
 
 
-def trends(data: Path) -> None:
-    cases = [
-        ("huffpost", "date", ["coronavirus", "election", "Ukraine"]),
-        ("nhs_survey", "organization", ["food", "waiting"]),
-    ]
-    for name, column, aspects in cases:
-        table, rng = pd.read_csv(data / f"{name}.csv.gz", keep_default_na=False), np.random.default_rng(0)
-        shuffled = pd.DataFrame({f"shuffled {n}": rng.permutation(table[column]) for n in range(SHUFFLES)})
-        analysis = foto.FocusMap(aspects).fit(pd.concat([table, shuffled], axis="columns")).analysis_
-        print(name, analysis.trends(column), sep=": ")
-        for of in ("aspects", "topics"):
-            false = sum(bool(analysis.trends(by, of=of).findings()) for by in shuffled)
-            real = len(analysis.trends(column, of=of).findings())
-            print(f"{name}, {of}: {real} findings; {false} of {SHUFFLES} shuffles of '{column}' give any.")
-        print()
-
-
 def new_themes(data: Path) -> None:
     """Fits on four fifths of the texts, less some labels, and places the last fifth with them and without."""
     rows = []
@@ -138,4 +120,4 @@ def new_themes(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"coverage": coverage, "learning": learning, "trends": trends, "new-themes": new_themes})
+    run_parts(__doc__, {"coverage": coverage, "learning": learning, "new-themes": new_themes})

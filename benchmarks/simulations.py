@@ -148,7 +148,7 @@ def corrections(runs: int) -> None:
     print(markdown(table, "Shares under the model's errors, in %", 1))
 
 
-def halves(folder: str, score: str) -> None:
+def real(folder: str, score: str, column: str) -> None:
     result, rng, found = foto.load(folder)._result, np.random.default_rng(0), []
     scores = read_scores(result.corpus, score)
     for _ in range(50):
@@ -157,6 +157,21 @@ def halves(folder: str, score: str) -> None:
         both = next(parts).merge(next(parts), on=["aspect", "side"])
         found.append({side: spearmanr(own["impact_x"], own["impact_y"])[0] for side, own in both.groupby("side")})
     print(markdown(pd.DataFrame(found).agg(["median", "min"]), "Spearman's ρ of the impacts in 50 random halvings", 2))
+    grouping, others, counts = group_rows(result.corpus.values(column), result.answered), Columns(result, score), {}
+    for of in ("aspects", "topics"):
+        shares = Shares(result, series_of(result, of), grouping)
+        shuffled = (
+            replace(shares, grouping=replace(grouping, of_row=_shuffled(rng, grouping.of_row))) for _ in range(200)
+        )
+        false, own = sum(bool(Differences(each, others).findings) for each in shuffled), Differences(shares, others)
+        counts[of] = {"findings": len(own.findings), "mixes": len(own.mixes), "of 200 shuffles with a finding": false}
+    print(markdown(pd.DataFrame(counts).T, f"By {column}"))
+
+
+def _shuffled(rng: np.random.Generator, groups: np.ndarray) -> np.ndarray:
+    groups = groups.copy()
+    groups[groups >= 0] = rng.permutation(groups[groups >= 0])
+    return groups
 
 
 if __name__ == "__main__":
@@ -165,10 +180,10 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument(
-        "--halves", nargs=2, metavar=("DIR", "SCORE"), help="Instead: how stable an analysis's impacts are."
+        "--real", nargs=3, metavar=("DIR", "SCORE", "COLUMN"), help="Instead: halve and shuffle an analysis."
     )
     given = parser.parse_args()
-    for part in [] if given.halves else given.only:
+    for part in [] if given.real else given.only:
         parts[part](given.runs)
-    if given.halves:
-        halves(*given.halves)
+    if given.real:
+        real(*given.real)

@@ -266,7 +266,9 @@ class Analysis:
         result = self._read(where, weight, dates, decimal)
         return Crosstab(cross_table(result, _groupings(result, by, period), of, Columns(result)))
 
-    def search(self, query: str, n: int = 10, *, where: Where = None) -> pd.DataFrame:
+    def search(
+        self, query: str, n: int = 10, *, where: Where = None, dates: str | None = None, decimal: str | None = None
+    ) -> pd.DataFrame:
         """The n best texts for any words or sentence, with their topics. `match` is as for an aspect."""
         require_whole("The number of texts", n, 1, 10**9)
         if not query.strip():
@@ -274,7 +276,7 @@ class Analysis:
         result = self._result
         with devices.using(self._device):
             scores, matches = operations.pipeline(result.model).search(result, Aspect(query))
-        ranked, chosen = np.argsort(-scores, kind="stable"), self._read(where).chosen
+        ranked, chosen = np.argsort(-scores, kind="stable"), self._read(where, None, dates, decimal).chosen
         rows = distinct_rows(ranked[(scores[ranked] > 0) & chosen[ranked]], result.corpus.texts, n)
         return tables.found_texts(result, rows, scores, matches)
 
@@ -390,10 +392,17 @@ class Analysis:
         return selected(self._spelt(dates, decimal) if dates or decimal else self._result, where, weight)
 
     def export(
-        self, path: str | Path, table: str = "documents", *, where: Where = None, weight: str | None = None
+        self,
+        path: str | Path,
+        table: str = "documents",
+        *,
+        where: Where = None,
+        weight: str | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
     ) -> None:
         """Writes one of the tables as .csv, .xlsx, .parquet, .jsonl or .sav; or `aspects` as a code book, .toml."""
-        export(self._read(where, weight), table, Path(path))
+        export(self._read(where, weight, dates, decimal), table, Path(path))
 
     def save(self, path: str | Path) -> None:
         """Saves to a folder, whole or not at all. Replaces an analysis, and nothing else."""

@@ -51,12 +51,14 @@ def search(
     top: Annotated[int, Option("--top", "-n", metavar="N", help="How many texts to list.")] = 10,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object for each text.")] = False,
     where: options.Where = None,
+    dates: options.Dates = None,
+    decimal: options.Decimal = None,
 ) -> None:
     """List the best texts for any query, with their topics."""
     from foto.api.analysis import load
     from foto.views.summary import search_results
 
-    found = load(folder).search(" ".join(query), top, where=where)
+    found = load(folder).search(" ".join(query), top, where=where, dates=dates, decimal=decimal)
     if as_json:
         print(found.to_json(orient="records", lines=True).strip())
     else:
@@ -74,11 +76,13 @@ def export(
     ] = "documents",
     where: options.Where = None,
     weight: options.Weight = None,
+    dates: options.Dates = None,
+    decimal: options.Decimal = None,
 ) -> None:
     """Write a table of results."""
     from foto.api.analysis import load
 
-    load(folder).export(out, table, where=where, weight=weight)
+    load(folder).export(out, table, where=where, weight=weight, dates=dates, decimal=decimal)
     terminal.show(f"Wrote {out}")
 
 

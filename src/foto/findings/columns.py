@@ -69,7 +69,14 @@ class Columns:
                 with suppress(InputError):
                     if (values := self._read(cells)).kind != "date" and not _is_opinion(values):
                         found.append(group_rows(values, answered, as_codes=True))
-        return [*found, *([group_rows(self.date, answered)] if self.date else [])]
+        return found
+
+    @cached_property
+    def periods(self) -> list[Grouping]:
+        """The dates as one more column of groups, if there are any."""
+        with suppress(InputError):
+            return [group_rows(self.date, self._result.answered)] if self.date else []
+        return []
 
     def _read(self, cells: pd.Series) -> Values:
         return read_values(cells, self._result.corpus.spelling)

@@ -124,7 +124,7 @@ class Differences:
         grouping, strata = self.shares.grouping, self._tests(within).strata
         return [
             own
-            for own in self._columns.groups
+            for own in (*self._columns.groups, *([] if grouping.is_time else self._columns.periods))
             if own.column not in (used.column for used in (grouping, *within))
             and not (tells_time(own) and tells_time(grouping))
             and strata * len(own.groups) <= MOST_GROUPS

@@ -22,6 +22,7 @@ _MONTHS = {
 # 1.2.10 is a version: with points and a short year, a date has two digits in each part.
 _DAY_AND_MONTH = r"^(?!(?:\d\.\d\d?|\d\d\.\d)\.\d\d$)(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?(.*)$"
 _YEAR_FIRST = r"^((?:1[89]|20)\d\d)(?:[./-]|年) ?(\d{1,2})(?:(?:[./-]|月) ?(\d{1,2})日?|月)?(?=$|[T ,])"
+_ISO = r"(?:1[89]|20)\d\d-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?"
 _ZONE = (
     r"(?i)(\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?) ?(?:Z|(?:UTC|GMT)? ?[+-]\d\d?(?::?\d\d)?|(?![ap]m)[A-Z]{3,4})\b"
 )
@@ -29,6 +30,9 @@ _ZONE = (
 
 def parse_dates(levels: pd.Series, name: str, order: str | None) -> pd.Series:
     """The clock time as it is written, whatever its zone: a text belongs to the day that its writer saw."""
+    if levels.str.fullmatch(_ISO).all():  # a million distinct timestamps need none of the slow work below
+        clock = levels.str.replace(r"(:\d\d(?:\.\d+)?)(?:Z|[+-]\d\d:\d\d)$", r"\1", regex=True)
+        return pd.to_datetime(clock, errors="coerce", format="ISO8601").astype("datetime64[us]")
     written = levels.astype(object).str.replace(r" \(.*\)$", "", regex=True).str.replace(_ZONE, r"\1", regex=True)
     written = written.str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
     written = written.str.replace(r"^(\d{1,2})[./]((?:19|20)\d\d)$", r"\2-\1", regex=True)

@@ -1,6 +1,7 @@
 """Survey weights: how many people of the population each row stands for."""
 
 import numpy as np
+import pandas as pd
 
 from foto.errors import InputError
 from foto.table.corpus import Corpus
@@ -9,17 +10,21 @@ from foto.table.values import read_numbers
 
 def read_weights(corpus: Corpus, column: str, rows: np.ndarray) -> np.ndarray:
     """Zero outside `rows`, where a cell may hold anything."""
-    values = read_numbers(corpus.column(column), corpus.spelling, fractions=True)
-    weights = np.where(rows, values.parsed.to_numpy(float)[values.codes], 0)
-    if len(bad := np.flatnonzero(~(weights >= 0))):
-        cell = values.levels[values.codes[bad[0]]]
+    if pd.api.types.is_numeric_dtype(cells := corpus.column(column)):
+        numbers = cells.to_numpy(float, na_value=np.nan)
+    else:
+        values = read_numbers(cells, corpus.spelling, fractions=True)
+        numbers = values.parsed.to_numpy(float)[values.codes]
+    weights = np.where(rows, numbers, 0)
+    if len(bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))):
+        cell = "" if pd.isna(cell := cells.iloc[bad[0]]) else str(cell).strip()
         others = f" So are those of {len(bad) - 1:,} more rows." * (len(bad) > 1)
         raise InputError(
-            f"The weight of row {bad[0]} in '{values.name}' is {repr(cell) if cell else 'blank'}, and not a number "
+            f"The weight of row {bad[0]} in '{cells.name}' is {repr(cell) if cell else 'blank'}, and not a number "
             f"from 0 up.{others} Rows count from 0, below the header."
         )
     if rows.any() and not weights.any():
-        raise InputError(f"All weights in '{values.name}' are 0.")
+        raise InputError(f"All weights in '{cells.name}' are 0.")
     return weights
 
 
