@@ -60,6 +60,7 @@ def test_a_report_on_one_month_counts_that_month_and_sets_it_against_the_earlier
     sheets = pd.read_excel(tmp_path / "report.xlsx", sheet_name=None)
     first = sheets["Fix first"].iloc[0]
     assert first[["aspect", "base", "trend"]].tolist() == ["g", 190, "Higher since Sep 2025"]
+    assert first["before"].endswith("of 190 in Aug 2025")
     assert first["texts"] == rated.aspects(where="sent=2025-09")["negative"][6]
     assert sheets["Trends"].query("by == 'sent'")["group"].max() == "2025-09-01"
     assert "Cross-table" in sheets

@@ -25,7 +25,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _PERSONAL = re.compile(
-    r"(?i)birth|(?<![a-z])(d\W?o\W?b|b.?day|born|geb)(?![a-z])|geburt|geboorte|naissance|nacim|nasci|生"
+    r"(?i)birth|(?<![a-z])(d\W?o\W?b|b.?day|born|geb)(?![a-z])|geburt|geboorte|naissance|nacim|nasci|urodz|f[öø]d(else|sel)"
+    r"|рожд|出生|生年|生日|생년"
 )
 _OPINION = _words("ratings?|scores?|stars?|nps|csat|ces|sentiment|satisf[a-z]*|recommend[a-z]*|label|thumbs|helpful")
 _CALENDAR = _words("year|quarter|month|week|day|date|period|wave|batch")

@@ -65,7 +65,7 @@ def difference(shares: Shares, s: int, groups: Sequence[int], direction: int) ->
         claim = f"{'are' if plural else 'is'} {'more' if lasting else how} common where {grouping.column} is "
         claim += f"{span(own)}: {share(own, 'answer')}, against {share(others)} {rest}"
     like = f", like with like in {_names([own.column for own in shares.within])}" * bool(shares.within)
-    return f"{series.subject} {claim}{like}."
+    return f"{series.subject} {claim}{like}{', weighted' * bool(shares.result.weight)}."
 
 
 def _ends(shares: Shares) -> tuple[np.ndarray, np.ndarray]:

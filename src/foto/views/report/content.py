@@ -19,7 +19,7 @@ from foto.findings.grouping import Grouping, group_rows
 from foto.findings.quotes import own_quotes
 from foto.findings.series import series_of, sides_of
 from foto.findings.shares import Shares, overall
-from foto.text import one_line
+from foto.text import one_line, percent
 from foto.views.audit import reading
 from foto.views.report.timeline import Timeline
 
@@ -123,7 +123,20 @@ class Content:
             own = own_quotes(self.result, s, total.series[s].rows, QUOTES * LEADING)
             quotes.append(sorted(own, key=used.__contains__)[:QUOTES])
             used.update(quotes[-1])
-        return table.loc[best].assign(trend=[self._trend(side, s) for s in best], quotes=quotes)
+        return table.loc[best].assign(
+            trend=[self._trend(side, s) for s in best], before=[self._before(side, s) for s in best], quotes=quotes
+        )
+
+    def _before(self, side: str, s: int) -> str:
+        """In a report of one period, the share in the period before. A change of mix would make that mislead."""
+        found = self.over_time.get(side)
+        if not found or any(mix.series == s for mix in found.mixes):
+            return ""
+        shares = found.shares
+        own = np.unique(shares.grouping.of_row[self.result.answered])
+        if len(own) > 1 or not own[0]:
+            return ""
+        return f"{percent(shares.observed[s, own[0] - 1])} of {shares.texts[own[0] - 1]:,} in {shares.grouping.labels[own[0] - 1]}"
 
     def _trend(self, side: str, s: int) -> str:
         if not (found := self.over_time.get(side)):
