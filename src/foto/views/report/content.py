@@ -134,9 +134,9 @@ class Content:
             return ""
         shares = found.shares
         own = np.unique(shares.grouping.of_row[self.result.answered])
-        if len(own) > 1 or not own[0]:
+        if len(own) > 1 or (last := own[0] - 1) < 0:
             return ""
-        return f"{percent(shares.observed[s, own[0] - 1])} of {shares.texts[own[0] - 1]:,} in {shares.grouping.labels[own[0] - 1]}"
+        return f"{percent(shares.observed[s, last])} of {shares.texts[last]:,} in {shares.grouping.labels[last]}"
 
     def _trend(self, side: str, s: int) -> str:
         if not (found := self.over_time.get(side)):
