@@ -43,18 +43,17 @@ class Crosstab:
     def above(self) -> list[list[list[str]]]:
         """By banner, series and group: the letters of the groups in which the share is lower.
 
-        They are small where the mix of another column explains the row's differences.
+        They are small where the row's differences may come from the mix of another column.
         """
         sizes = np.array([(banner.effective >= LEAST_BASE).sum() for banner in self.banners])
         tests = max(np.count_nonzero(self.total.matches) * (sizes * (sizes - 1) // 2).sum(), 1)
+
+        def row(found: Differences, s: int, lower: np.ndarray, letters: list[str]) -> list[str]:
+            names = np.char.lower(letters) if lower.any() and found.is_mixed(s) else np.array(letters)
+            return [" ".join(names[own]) for own in lower]
+
         return [
-            [
-                [" ".join(names[lower]) for lower in p < LETTER_RATE / tests]
-                for s, p in enumerate(_pairs(found.shares))
-                for names in [
-                    np.char.lower(letters) if any(mix.series == s for mix in found.mixes) else np.array(letters)
-                ]
-            ]
+            [row(found, s, p < LETTER_RATE / tests, letters) for s, p in enumerate(_pairs(found.shares))]
             for found, letters in zip(self.found, self.letters, strict=True)
         ]
 

@@ -69,6 +69,15 @@ class Differences:
     def verdicts(self) -> list[Finding | Mix]:
         return [*self.findings, *self.mixes]
 
+    def is_mixed(self, s: int) -> bool:
+        """Whether a mix accounts for the series' largest difference, also where that is too small for a finding."""
+        if own := [verdict for verdict in self._all if verdict.series == s]:
+            return isinstance(own[0], Mix)
+        within = self.shares.within
+        if (p := self._tests(within).p[s]).min(initial=1) == 1:
+            return False
+        return any(not self._restates(s, other) for other in self._confounders(s, [int(p.argmin())], within))
+
     @cached_property
     def _all(self) -> list[Finding | Mix]:
         series = range(len(self.shares.series)) if self._limits.any() else []

@@ -147,7 +147,8 @@ def crosstab_notes(cross: Crosstab) -> list[str]:
     notices = (banner.grouping.notice for banner in cross.banners)
     aspects = overall(cross.total.result, [own for own in cross.total.series if own.key != ""])
     mixes = [mix.text for found in cross.found for mix in found.mixes]
-    small = "Small letters mark a difference that the mix of another column explains." * bool(mixes)
+    small = "Small letters mark a difference that may come from the mix of another column."
+    small *= any(mark.islower() for banner in cross.above for row in banner for mark in row)
     return [note for note in (LETTERS, small, *mixes, thin, *notices, wording.errors(aspects)) if note]
 
 
