@@ -120,7 +120,7 @@ def test_a_struck_word_leaves_the_extension_and_its_texts_lose_relevance(fitted,
 
 
 def test_focus_keeps_the_rest_of_the_map_and_does_no_work_twice(fitted, documents, monkeypatch):
-    for work in ("foto.focusmap.sample.build_neighbours", "foto.focusmap.shards.encode_rows"):
+    for work in ("foto.focusmap.sample.build_neighbours", "foto.focusmap.reader.Reader.read"):
         monkeypatch.delattr(work)
     after = fitted.analysis_.focus(["kettle"]).documents()
     others = np.isin(THEME, [1, 2, 4])

@@ -54,7 +54,7 @@ def test_several_languages_are_detected_and_one_stray_text_is_not():
 )
 def test_the_language_picks_the_encoder(texts, language, chosen, encoder, monkeypatch):
     for name in ("DEFAULT", "MULTILINGUAL"):
-        monkeypatch.setattr(f"foto.focusmap.encoder.{name}_ENCODER", str(encoder) if name == chosen else "no such")
+        monkeypatch.setattr(f"foto.focusmap.reader.{name}_ENCODER", str(encoder) if name == chosen else "no such")
     terms = foto.FocusMap(language=language).fit(texts).vocabulary_
     assert ("the" in terms, "und" in terms) == (language == "de-AT", False)
 

@@ -56,6 +56,14 @@ export interface Aspect {
   liked: number[];
   unliked: number[];
   checked: string | null;
+  description: string;
+  /** How its side was read. This and the two arrays are null for a model that reads no passages. */
+  reading: string | null;
+  unsure: boolean;
+  /** One more than the place in SENTIMENTS; 0 for a text that is far from matching. */
+  sentiments: Uint8Array | null;
+  /** Two for each text: where its most relevant passage starts and ends, in code points of the stripped text. */
+  quotes: Int32Array | null;
   findings: Finding[];
 }
 
@@ -103,13 +111,31 @@ export function positionOf(answer: Answer, text: number): Float32Array {
   return answer.positions.subarray(text * answer.dims, (text + 1) * answer.dims);
 }
 
+export const SENTIMENTS = ["negative", "neutral", "positive", "mixed"];
+
+export function sentimentOf(aspect: Aspect, text: number): string | undefined {
+  return SENTIMENTS[(aspect.sentiments?.[text] ?? 0) - 1];
+}
+
+// What Python's strip() removes, which differs from trim().
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the separators are white space there
+const LEADING_SPACE = /^[\p{White_Space}\x1c-\x1f]*/u;
+
+/** A text in three parts: before its passage on the aspect, the passage, and after it. Null where it has none. */
+export function aroundPassage(corpus: Corpus, aspect: Aspect, text: number): string[] | null {
+  const [start, end] = aspect.quotes?.subarray(2 * text, 2 * text + 2) ?? [0, 0];
+  if (!end) return null;
+  const letters = [...corpus.texts[text].replace(LEADING_SPACE, "")];
+  return [letters.slice(0, start), letters.slice(start, end), letters.slice(end)].map((part) => part.join(""));
+}
+
 export function squaredDistance(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let sum = 0;
   for (let d = 0; d < a.length; d++) sum += (a[d] - b[d]) ** 2;
   return sum;
 }
 
-/** Eq. 2 by topic id, passed through the user's edits as in analysis/topics.py. */
+/** Eq. 2 by topic id, passed through the user's edits as in topics/tree.py. */
 export function mixture(answer: Answer, text: number): Map<number, number> {
   const shares = new Map<number, number>();
   for (const { ids, positions, replaced } of answer.layers) {

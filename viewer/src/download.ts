@@ -1,3 +1,4 @@
+import { aroundPassage, sentimentOf } from "./data";
 import type { State } from "./state";
 
 // The same rule as in views/export.py: an apostrophe keeps a spreadsheet from running a text.
@@ -16,9 +17,15 @@ export function downloadSelection({ corpus, answer, selection }: State): void {
     ["topic", (text) => answer.topics[answer.topicOf[text]]?.id],
     ["topic_name", (text) => answer.topics[answer.topicOf[text]]?.name],
   ];
-  for (const [s, { name, relevance }] of answer.aspects.entries()) {
+  for (const [s, aspect] of answer.aspects.entries()) {
+    const { name, relevance } = aspect;
     found.push([`relevance_${name}`, (text) => Number(relevance[text].toFixed(4))]);
     found.push([`match_${name}`, (text) => (selection.matches[s][text] ? "True" : "False")]);
+    if (!aspect.quotes) continue;
+    const ifMatching = (read: (text: number) => string | undefined) => (text: number) =>
+      selection.matches[s][text] ? read(text) : undefined;
+    found.push([`sentiment_${name}`, ifMatching((text) => sentimentOf(aspect, text))]);
+    found.push([`quote_${name}`, ifMatching((text) => aroundPassage(corpus, aspect, text)?.[1])]);
   }
   const input: typeof found = corpus.columns.map(({ name, levels, codes }) => [name, (text) => levels[codes[text]]]);
   input.unshift([corpus.textColumn, (text) => corpus.texts[text]]);

@@ -92,7 +92,7 @@ class Result(Generic[Model]):
     sentiments: np.ndarray | None = None
     """Texts by aspects."""
     overall: np.ndarray | None = None
-    """Each text's own sentiment. These three are None for a model that reads no passages."""
+    """Each text's own sentiment. These three are None where the model does not give them."""
     notices: Sequence[str] = ()
     novelty: Novelty | None = None
     """After `place`: the new texts that fit nothing on the map."""

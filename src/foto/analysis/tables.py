@@ -39,9 +39,10 @@ def document_blocks(result: Result) -> Iterator[pd.DataFrame]:
             columns[f"relevance_{aspect.name}"] = result.relevance[rows, i]
             columns[f"match_{aspect.name}"] = result.matches[rows, i]
             columns[f"why_{aspect.name}"] = _reasons(result, rows, i, quotes)
-            if result.sentiments is not None and result.quotes is not None:
-                matches = result.matches[rows, i]
+            matches = result.matches[rows, i]
+            if result.sentiments is not None:
                 columns[f"sentiment_{aspect.name}"] = _sentiments(np.where(matches, result.sentiments[rows, i], -1))
+            if result.quotes is not None:
                 columns[f"quote_{aspect.name}"] = _passages(texts, result.quotes[rows, i], matches)
         if result.novelty:
             columns["fits_nothing"] = new_theme[rows] > -2

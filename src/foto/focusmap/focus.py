@@ -9,23 +9,25 @@ from foto.analysis.settings import Settings
 from foto.aspects.definition import Aspect
 from foto.aspects.keywords import missing_keywords
 from foto.focusmap.clustering.partition import partition
-from foto.focusmap.encoder import EncoderChoice
 from foto.focusmap.explanation import closest_rows
 from foto.focusmap.layout.focusing import focused_map
+from foto.focusmap.learning import Learned, learn_aspects, substance
 from foto.focusmap.model import FocusMapModel, SampleRows
 from foto.focusmap.oversampling import Oversampler, link_subset
+from foto.focusmap.reader import Reader
 from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards, Subset
-from foto.focusmap.scoring import Learned, Scores, by_name, learn_aspects, score, substance
+from foto.focusmap.scoring import Scores, by_name, score
 from foto.focusmap.shards import stored
 from foto.focusmap.topics import added_words, describe_layers, keep_edits
 from foto.focusmap.transform import transform
+from foto.relevance.tuning import UNSURE_BELOW
 
 
 def answer(
     shards: Shards,
     sample: Sample,
-    encoder: EncoderChoice,
+    reader: Reader,
     settings: Settings,
     aspects: Sequence[Aspect],
     earlier: Result[FocusMapModel] | None = None,
@@ -34,7 +36,7 @@ def answer(
     notices = [] if earlier else list(shards.corpus.notices)
 
     # 1. Learn each aspect. A rare one first draws the texts that it needs from all rows.
-    learned = learn_aspects(aspects, _learned_before(earlier), Oversampler(shards, sample, settings.seed), encoder)
+    learned = learn_aspects(aspects, _learned_before(earlier), Oversampler(shards, sample, settings.seed), reader)
 
     # 2. Score the texts to map: the sample, and the rare aspects' matches from beyond it.
     mapped, scores = _texts_to_map(sample, aspects, learned)
@@ -57,14 +59,16 @@ def answer(
     groups = mapped.groups if len(vocabulary) == len(mapped.reference.vocabulary) else mapped.groups_in(vocabulary)
     names = [aspects[s].name if s >= 0 else None for s in kind_of]
     layers = describe_layers(mapped, groups, layout, names, edited, earlier)
+    unsure = (scores.expected_f1(mapped.distinct.copies) < UNSURE_BELOW).tolist()
+    words = [added_words(a, groups, own) for a, own in zip(aspects, scores.matches & ~scores.accepted, strict=True)]
     found = [
-        FoundAspect(aspect, added_words(aspect, groups, by_meaning), missing_keywords(aspect, mapped.tokens))
-        for aspect, by_meaning in zip(aspects, scores.matches & ~scores.accepted, strict=True)
+        FoundAspect(aspect, words[s], missing_keywords(aspect, mapped.tokens), side=learned[s].side, unsure=unsure[s])
+        for s, aspect in enumerate(aspects)
     ]
 
-    # 6. Score and place every row, and say why each match matches.
-    extra, sampled = affinities.encoded[len(sample.texts) :], SampleRows.of(sample)
-    model = FocusMapModel(encoder, sample.reference, sampled, stored(shards.parts), learned, False, extra, layout.texts)
+    # 6. Score, quote and place every row, and say why each match matches.
+    extra, sampled = affinities.encoded[np.arange(len(sample.texts), len(mapped.texts))], SampleRows.of(sample)
+    model = FocusMapModel(reader, sample.reference, sampled, stored(shards.parts), learned, False, extra, layout.texts)
     rows = transform(shards, model, aspects, layers[0])
     rows["close_rows"] = closest_rows(shards, rows["matches"], rows["close_rows"])
 

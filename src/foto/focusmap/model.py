@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from foto.analysis.result import FittedModel
-from foto.focusmap.encoder import EncoderChoice
 from foto.focusmap.encoding import Distinct, Encoded
+from foto.focusmap.learning import Learned
+from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Reference
 from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards
-from foto.focusmap.scoring import Learned
 from foto.focusmap.shards import Stored
 from foto.records import Record
 from foto.table.corpus import Corpus
@@ -32,7 +32,7 @@ class SampleRows(Record, frozen=True):
 
     @classmethod
     def of(cls, sample: Sample) -> "SampleRows":
-        (rows := cls(sample.distinct.of_row, sample.tokens.saved(), sample.complete))._opened.append(sample)
+        (rows := cls(sample.distinct.of_row, sample.tokens.saved, sample.complete))._opened.append(sample)
         return rows
 
     def opened(self, reference: Reference, corpus: Corpus) -> Sample:
@@ -41,12 +41,13 @@ class SampleRows(Record, frozen=True):
             distinct = Distinct(self.of_row, reference.affinities.encoded)
             texts = [text.strip() for text in corpus.texts_at(distinct.rows)]
             tokens = Tokens.restored(self.tokens, reference.tokenizer)
+            tokens.remember_keys()
             self._opened.append(Sample(reference, distinct, texts, tokens, self.complete))
         return self._opened[0]
 
 
 class FocusMapModel(FittedModel, frozen=True, tag="focusmap"):
-    encoder: EncoderChoice
+    reader: Reader
     reference: Reference
     sample: SampleRows | None
     """None where the corpus's texts were only placed. The next question then draws a sample of them."""
@@ -66,11 +67,11 @@ class FocusMapModel(FittedModel, frozen=True, tag="focusmap"):
         return []
 
     def options(self) -> dict[str, Any]:
-        name = self.encoder.name
+        name = self.reader.encoder_name
         return {
             # A folder's path would tell of the author's machine.
             "encoder": Path(name).name if name and Path(name).is_absolute() else name,
-            "vectors": "YOUR_VECTORS.npy" if self.encoder.own_vectors else None,
+            "vectors": "YOUR_VECTORS.npy" if self.reader.own_vectors else None,
         }
 
     def without_wording(self) -> "FocusMapModel":

@@ -97,7 +97,7 @@ class Oversampler:
         return min(2 * float(np.median(priorities(self.sample.distinct.encoded.ids, self.seed))), 1.0)
 
     def draw(self, aspects: Sequence[Aspect], phrases: Sequence[Mapping[str, np.ndarray]]) -> list[Oversample | None]:
-        """`phrases` has the vectors of each aspect's keywords and examples."""
+        """`phrases` has the vectors of each aspect's keywords and description."""
         if self.sample.complete:
             return [None] * len(aspects)
         for_hits = [self._for_hits(aspect) for aspect in aspects]

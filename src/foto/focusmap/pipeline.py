@@ -11,21 +11,23 @@ from foto.analysis.result import Result
 from foto.analysis.settings import FEWEST_TEXTS, Settings
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
-from foto.focusmap.encoder import choose_encoder
-from foto.focusmap.encoding import Distinct, checked_vectors
+from foto.focusmap.encoding import Distinct
 from foto.focusmap.explanation import closest_rows
 from foto.focusmap.focus import answer
+from foto.focusmap.learning import Learned, learn_aspects
 from foto.focusmap.model import FocusMapModel
 from foto.focusmap.novelty import find_outliers
 from foto.focusmap.oversampling import Oversampler
+from foto.focusmap.reader import checked_vectors, choose_reader, language_of
 from foto.focusmap.reference import Reference
 from foto.focusmap.sample import Sample, fit_sample
 from foto.focusmap.sampling import Shards, draw_sample
-from foto.focusmap.scoring import Learned, learn_aspects, score
+from foto.focusmap.scoring import score
 from foto.focusmap.shards import MemoryShard, Shard, encode_shards, link_shards, opened, stored
 from foto.focusmap.topics import with_typical_rows
 from foto.focusmap.transform import end_to_end, transform
 from foto.progress import Progress, silent
+from foto.sentiment.opinions import question_lean
 from foto.table.corpus import Corpus
 from foto.table.splitting import in_shards
 from foto.words.detection import telling_rows
@@ -51,24 +53,27 @@ def fit(
         settings.check_size(sum(bool(text.strip()) for text in corpus.texts), len(corpus))  # before any download
     telling = corpus.texts_at(np.array(telling_rows(len(corpus))), workers)
     tokenizer = settings.tokenizer(telling)
-    encoder = choose_encoder(encoder_name, vectors, settings, tokenizer, telling)
-    shards = Shards(corpus, encode_shards(corpus, encoder.source(vectors), workers, progress), workers, progress)
+    reader = choose_reader(
+        encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.text_column
+    )
+    shards = Shards(corpus, encode_shards(corpus, reader, reader.source(vectors), workers, progress), workers, progress)
     sample = fit_sample(shards, tokenizer, settings)
-    return answer(_linked(shards, sample), sample, encoder, settings, aspects)
+    return answer(_linked(shards, sample), sample, reader, settings, aspects)
 
 
 def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Fitted:
     if ranking is not None:
         raise InputError("FocusMap takes no ranking. Give it example texts, or use FoTo.")
     result.settings.check_size(int(result.placed.sum()), len(result.corpus))
-    return answer(*_reopened(result, progress), result.fitted.encoder, result.settings, aspects, result)
+    result = result if result.fitted.reader.language else _read_again(result, progress)
+    return answer(*_reopened(result, progress), result.fitted.reader, result.settings, aspects, result)
 
 
 def search(result: Fitted, query: Aspect) -> tuple[np.ndarray, np.ndarray]:
     """Each row's score, and whether it matches."""
-    (shards, sample), encoder = _reopened(result, silent), result.fitted.encoder
-    learned = learn_aspects([query], {}, Oversampler(shards, sample, result.settings.seed), encoder)
-    shared = sample.reference, query, learned, list(encoder.phrases(query.keywords).values())
+    (shards, sample), reader = _reopened(result, silent), result.fitted.reader
+    learned = learn_aspects([query], {}, Oversampler(shards, sample, result.settings.seed), reader)
+    shared = sample.reference, query, learned, list(reader.phrases(query.keywords).values())
     found = end_to_end(shards.map(_search, shared, "Scoring the rows"))
     return found["scores"], found["matches"]
 
@@ -89,12 +94,12 @@ def place(
     vectors = None if vectors is None else checked_vectors(vectors, len(new))
     if vectors is not None and (width := model.extra.vectors.shape[1]) != vectors.shape[1]:
         raise InputError(f"The new vectors have {vectors.shape[1]} dimensions, and the analysis's have {width}.")
-    source = model.encoder.source(vectors)
+    source = model.reader.source(vectors)
     on_disk = workers.remote or (append and result.corpus.is_sharded) or result.settings.is_large(first_row + len(new))
     names = result.corpus.names_for(new) if append else None
     new = in_shards(new, workers, progress, names) if on_disk else new.loaded()
 
-    parts = link_shards(encode_shards(new, source, workers, progress), model.reference, workers, progress)
+    parts = link_shards(encode_shards(new, model.reader, source, workers, progress), model.reference, workers, progress)
     shards = Shards(new, parts, workers, progress)
     rows = transform(shards, model, [aspect.definition for aspect in result.aspects], result.layers[0])
     drawn, found = draw_sample(shards, result.settings)[0], None
@@ -118,12 +123,13 @@ def place(
 
 def prepare(result: Fitted) -> None:
     """Does now what the first question would wait for."""
-    if encoder := result.fitted.encoder.loaded:
+    if encoder := result.fitted.reader.encoder:
         encoder.prepare()
     if result.placed.sum() >= FEWEST_TEXTS:
         sample = _reopened(result, silent)[1]
         affinities, subjects = sample.reference.affinities, sample.reference.subjects
-        _ = sample.groups, sample.batch, sample.tokens.is_content, affinities.pairs, affinities.features.precision
+        _ = sample.groups, sample.batch, sample.tokens.is_content, affinities.pairs
+        _ = sample.learner(result.fitted.reader).term_vectors
         subjects.refined(subjects.natural)
 
 
@@ -140,6 +146,20 @@ def _reopened(result: Fitted, progress: Progress) -> tuple[Shards, Sample]:
         sample = fit_sample(shards, result.tokenizer, result.settings, model.reference)
         model.resampled.append((_linked(shards, sample), sample))
     return replace(model.resampled[0][0], corpus=result.corpus, progress=progress), model.resampled[0][1]
+
+
+def _read_again(result: Fitted, progress: Progress) -> Fitted:
+    """An analysis of format 1 gets its passages. Its texts stay where they are on the map."""
+    model, corpus, workers = result.fitted, result.corpus, Workers()
+    language = language_of(corpus.texts, result.settings, result.tokenizer)
+    reader, vectors = model.reader.replace(language=language, lean=question_lean(corpus.text_column)), None
+    if reader.own_vectors:
+        vectors = np.vstack(
+            [(own := shard.distinct()).spread(own.encoded.vectors, 0) for shard in opened(model.shards, corpus)]
+        )
+    shards = stored(encode_shards(corpus, reader, reader.source(vectors), workers, progress))
+    model = model.replace(reader=reader, shards=shards, sample=None, outdated=True)
+    return replace(result, fitted=model, scratch=(*result.scratch, *workers.scratch))
 
 
 def _linked(shards: Shards, sample: Sample) -> Shards:
@@ -166,6 +186,6 @@ def _after(result: Fitted, added: Shards) -> Shards:
     corpus, own = result.corpus, result.fitted.shards
     if added.corpus.is_sharded and isinstance(own, Distinct):
         corpus = in_shards(corpus, added.workers, added.progress)
-        own = stored(encode_shards(corpus, own, added.workers, added.progress))
+        own = stored(encode_shards(corpus, result.fitted.reader, own, added.workers, added.progress))
     parts = [*opened(own, corpus), *(shard.replace(start=len(corpus) + shard.start) for shard in added.parts)]
     return replace(added, corpus=corpus.followed_by(added.corpus), parts=parts)

@@ -14,6 +14,7 @@ from foto.focusmap.clustering.subjects import Subjects
 from foto.focusmap.encoding import Encoded
 from foto.focusmap.layout.placement import place_among
 from foto.records import Record
+from foto.relevance.protocol import Texts
 from foto.vectors.lookup import Lookup
 from foto.vectors.neighbours import Features, neighbour_weights, weighted_words
 from foto.words.index import WordIndex
@@ -28,6 +29,7 @@ class Batch:
     encoded: Encoded
     index: WordIndex
     words: sparse.csr_array
+    passage_words: sparse.csr_array
     fitted: np.ndarray
     """Its index among the reference's texts, or -1."""
     neighbours: np.ndarray
@@ -40,6 +42,11 @@ class Batch:
     @cached_property
     def features(self) -> Features:
         return Features(self.encoded.meaning, self.words)
+
+    def texts(self, graph: sparse.csr_array, known: np.ndarray) -> Texts:
+        """As a learner or a scorer sees them."""
+        parts = Features(self.encoded.passage_meaning, self.passage_words)
+        return Texts(self.features, parts, self.encoded.passages, self.index, graph, known)
 
     def known(self, reference: "Reference", extra: Encoded) -> np.ndarray:
         """Each text's index among the reference's texts and, numbered after them, some more; or -1."""
@@ -77,9 +84,13 @@ class Reference(Record, frozen=True):
     def base_positions(self, batch: Batch) -> np.ndarray:
         return self.base.positions[batch.anchors] + self.base.unit * batch.offsets
 
+    def passage_words(self, tokens: Tokens) -> sparse.csr_array:
+        """Passages by terms, with an entry for every term that is held."""
+        return weighted_words(self.vocabulary.count(tokens.by_passage()), self.affinities.term_weights + 1e-3)
+
     def link(self, texts: Sequence[str], encoded: Encoded, neighbours: np.ndarray | None = None) -> Batch:
         """`neighbours` spares the search where they are known."""
-        affinities, tokens = self.affinities, Tokens(texts, self.tokenizer)
+        affinities, tokens = self.affinities, Tokens(encoded.passages.pieces(texts), self.tokenizer)
         words = weighted_words(self.vocabulary.count(tokens), affinities.term_weights)
         fitted = encoded.found_in(affinities.encoded.ids).astype(np.int32)
         new, likeness = np.flatnonzero(fitted < 0), np.ones(len(texts), np.float32)
@@ -93,4 +104,5 @@ class Reference(Record, frozen=True):
         nearest = np.arange(len(new)), (away**2).sum(axis=2).argmin(axis=1)
         anchors, offsets = fitted.copy(), np.zeros((len(texts), base.shape[1]), np.float32)
         anchors[new], offsets[new] = around[nearest], away[nearest] / unit
-        return Batch(encoded, WordIndex.of(texts, tokens), words, fitted, neighbours, likeness, anchors, offsets)
+        index, in_passages = WordIndex.of(texts, tokens), self.passage_words(tokens)
+        return Batch(encoded, index, words, in_passages, fitted, neighbours, likeness, anchors, offsets)

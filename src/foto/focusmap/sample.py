@@ -10,9 +10,11 @@ from foto.focusmap import tuning
 from foto.focusmap.affinities import Affinities
 from foto.focusmap.base_map import clustered, fit_base_map
 from foto.focusmap.encoding import Distinct, Encoded
+from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.focusmap.sampling import Shards, Subset, draw_sample
 from foto.labels import renumbered
+from foto.relevance.learner import PassageLearner
 from foto.topics.groups import Groups
 from foto.vectors.neighbours import build_neighbours
 from foto.words.index import WordIndex
@@ -41,9 +43,17 @@ class Sample:
         """Its own texts, as any others are seen."""
         affinities, own = self.reference.affinities, np.arange(len(self.texts), dtype=np.int32)
         links = own, affinities.neighbours, np.ones(len(own), np.float32), own, 0 * self.reference.base.positions
-        return Batch(affinities.encoded, WordIndex.of(self.texts, self.tokens), affinities.words, *links)
+        words = affinities.words, self.reference.passage_words(self.tokens)
+        return Batch(affinities.encoded, WordIndex.of(self.texts, self.tokens), *words, *links)
 
-    def followed_by(self, extra: Subset, batch: Batch) -> "Sample":
+    def learner(self, reader: Reader, weights: np.ndarray | None = None) -> PassageLearner:
+        """Made once. `weights` are the texts' sampling weights, where those are uneven."""
+        if "_learner" not in vars(self):
+            texts = self.batch.texts(self.reference.affinities.graph, self.batch.fitted)
+            vars(self)["_learner"] = PassageLearner(texts, self.reference.vocabulary, reader.embed, weights)
+        return vars(self)["_learner"]
+
+    def followed_by(self, extra: Subset, batch: Batch, with_terms: bool = True) -> "Sample":
         """With more texts in one graph. They lie where they were placed, in the cell and the theme of their anchor."""
         reference, n = self.reference, len(self.texts)
         old, base, lookup = reference.affinities, reference.base, reference.lookup
@@ -60,9 +70,10 @@ class Sample:
         base = base.replace(positions=positions, cells=base.cells[origins], themes=base.themes[origins])
         of_row = self.distinct.of_row.copy()
         of_row[extra.rows] = n + extra.of_row
-        words = build_vocabulary(Tokens(extra.texts, reference.tokenizer), tuning.EXTRA_TERMS)
+        later = Tokens(extra.encoded.passages.pieces(extra.texts), reference.tokenizer)
+        words = build_vocabulary(later, tuning.EXTRA_TERMS * with_terms)
         joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base)
-        tokens = self.tokens.followed_by(extra.texts)
+        tokens = self.tokens.followed_by(later)
         return Sample(joined, Distinct(of_row, encoded), self.texts + extra.texts, tokens, False)
 
 
@@ -70,7 +81,7 @@ def fit_sample(shards: Shards, tokenizer: Tokenizer, settings: Settings, placed_
     """Draws the sample, finds its neighbours and lays out its base map. Texts that were placed on a map stay there."""
     drawn, complete = draw_sample(shards, settings)
     settings.check_size(len(drawn.rows) * any(map(tokenizer.has_word, drawn.texts)), len(shards.corpus))
-    distinct, tokens = drawn.within(len(shards.corpus)), Tokens(drawn.texts, tokenizer)
+    distinct, tokens = drawn.within(len(shards.corpus)), Tokens(drawn.encoded.passages.pieces(drawn.texts), tokenizer)
     tokens.remember_keys()
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
     counts, meaning = vocabulary.count(tokens), drawn.encoded.meaning

@@ -12,19 +12,21 @@ from scipy import sparse
 
 from foto import __version__
 from foto.files import read_saved, replacing
-from foto.focusmap.encoding import Distinct, Encoded, encode_rows
+from foto.focusmap.encoding import Distinct, Encoded
+from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.progress import Progress
 from foto.records import Record, as_bytes
 from foto.table.corpus import Corpus
 from foto.table.shards import ShardedTable, read_texts
+from foto.vectors.passages import Passages
 from foto.vectors.sentences.encoder import Encoder
 from foto.words.index import WordIndex
 from foto.workers.local import Workers, checkpoint
 
 _LINKS = "fitted", "neighbours", "likeness", "anchors", "offsets"
-_INDEX = "hashes", "lengths", "gists"
-_WORDS = "data", "indices", "indptr"
+_INDEX = "hashes", "lengths", "gists", "passage_lengths"
+_WORDS, _PARTS = ("words", "passage_words"), ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ class MemoryShard:
 
 
 class DiskShard(Record, frozen=True):
-    """Its files are named by a hash of what they were made from. So one that exists is finished, and never changes."""
+    """Its files are named by a hash of what they were made from. So one that exists is finished, and never changes.
+
+    Those of format 1 know no passages, so there each text is one.
+    """
 
     start: int
     size: int
@@ -65,18 +70,23 @@ class DiskShard(Record, frozen=True):
     links: Path | None = None
 
     def distinct(self) -> Distinct:
-        """The vectors are mapped, not read."""
-        saved = read_saved(self.keys, load_file)
-        vectors = read_saved(self.vectors, lambda path: np.load(path, mmap_mode="r", allow_pickle=False))
-        return Distinct(saved["rows"], Encoded(saved["keys"], np.asarray(vectors)))
+        """The vectors are mapped, not read: first the texts', then the passages'."""
+        saved, vectors = read_saved(self.keys, load_file), _mapped(self.vectors)
+        n, saved["vectors"] = len(saved["keys"]), vectors[len(saved["keys"]) :]
+        saved = saved if "counts" in saved else whole_passages(n) | saved
+        passages = Passages(*(saved[name] for name in Passages.__struct_fields__))
+        return Distinct(saved["rows"], Encoded(saved["keys"], vectors[:n], passages))
 
     def batch(self, reference: Reference) -> Batch:
         assert self.links
         saved, encoded = read_saved(self.links, load_file), self.distinct().encoded
-        index = WordIndex(reference.tokenizer, *(saved[name] for name in _INDEX))
-        entries = tuple(saved[f"words.{name}"] for name in _WORDS)
-        words = sparse.csr_array(entries, shape=(len(encoded), len(reference.vocabulary)))
-        return Batch(encoded, index, words, *(saved[name] for name in _LINKS))
+        index = WordIndex(reference.tokenizer, *(saved.get(name, saved["lengths"]) for name in _INDEX))
+
+        def matrix(name: str) -> sparse.csr_array:
+            data, indices, indptr = (saved.get(f"{name}.{part}", saved[f"words.{part}"]) for part in _PARTS)
+            return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, len(reference.vocabulary)))
+
+        return Batch(encoded, index, *map(matrix, _WORDS), *(saved[name] for name in _LINKS))
 
     def linked(self, reference: Reference, folder: Path | None) -> "DiskShard":
         assert folder
@@ -89,13 +99,19 @@ class DiskShard(Record, frozen=True):
             batch = reference.link(texts, distinct.encoded)
             arrays = {name: getattr(batch, name) for name in _LINKS}
             arrays |= {name: getattr(batch.index, name) for name in _INDEX}
-            _write(folder / name, arrays | {f"words.{name}": getattr(batch.words, name) for name in _WORDS})
+            _write(folder / name, arrays | {f"{a}.{b}": getattr(getattr(batch, a), b) for a in _WORDS for b in _PARTS})
         return self.replace(links=folder / name)
 
 
 Shard = MemoryShard | DiskShard
 Stored = Distinct | list[DiskShard]
 """Shards as a model keeps them."""
+
+
+def whole_passages(count: int) -> dict[str, np.ndarray]:
+    """The arrays of `Passages` for texts that were read whole."""
+    spans, unknown = np.tile(np.array([0, 2**31 - 1], np.int32), (count, 1)), np.full((count, 3), 1 / 3, np.float16)
+    return {"counts": np.ones(count, np.int32), "spans": spans, "apart": np.zeros(count, bool), "sentiment": unknown}
 
 
 def stored(shards: Sequence[Shard]) -> Stored:
@@ -108,17 +124,25 @@ def opened(shards: Stored, corpus: Corpus) -> Sequence[Shard]:
 
 
 def encode_shards(
-    corpus: Corpus, source: Encoder | np.ndarray | Distinct, workers: Workers, progress: Progress
+    corpus: Corpus, reader: Reader, source: Encoder | np.ndarray | Distinct, workers: Workers, progress: Progress
 ) -> Sequence[Shard]:
     """`source` is an encoder, a vector for each row, or the rows' distinct texts where those are known."""
     if not isinstance(table := corpus.stored, ShardedTable):
-        return opened(source if isinstance(source, Distinct) else encode_rows(corpus.texts, source, progress), corpus)
+        return opened(source if isinstance(source, Distinct) else reader.read(corpus.texts, source, progress), corpus)
     parts = zip(table.starts.tolist(), table.sizes, table.paths, strict=False)
     shards = [DiskShard(*part, corpus.text_column, workers.folder, workers.folder) for part in parts]
     if not isinstance(source, Encoder):
-        return Workers().map(_store, shards, source, "Storing the vectors", progress)  # they are on this machine
-    shards = [_named(shard, f"{type(source).__name__} {source.identity}") for shard in shards]
-    workers.map(_encode, [shard for shard in shards if not shard.keys.exists()], source, "Encoding the texts", progress)
+        return Workers().map(
+            _store, shards, (reader, source), "Storing the vectors", progress
+        )  # they are on this machine
+    shards = [_named(shard, repr(reader)) for shard in shards]
+    workers.map(
+        _encode,
+        [shard for shard in shards if not shard.keys.exists()],
+        (reader, source),
+        "Encoding the texts",
+        progress,
+    )
     return shards
 
 
@@ -141,26 +165,33 @@ def _name(*ingredients: str) -> str:
     return hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
 
 
-def _encode(shard: DiskShard, encoder: Encoder) -> None:
-    _write_distinct(shard, encode_rows(read_texts(shard.table, shard.column), encoder, checkpoint))
+def _encode(shard: DiskShard, shared: tuple[Reader, Encoder]) -> None:
+    reader, encoder = shared
+    _write_distinct(shard, reader.read(read_texts(shard.table, shard.column), encoder, checkpoint))
 
 
-def _store(shard: DiskShard, source: np.ndarray | Distinct) -> DiskShard:
-    start, stop = shard.start, shard.start + shard.size
+def _store(shard: DiskShard, shared: tuple[Reader, np.ndarray | Distinct]) -> DiskShard:
+    (reader, source), start, stop = shared, shard.start, shard.start + shard.size
     if isinstance(source, Distinct):
         distinct = source.of_rows(start, stop)
     else:
-        distinct = encode_rows(read_texts(shard.table, shard.column), source[start:stop], checkpoint, start)
+        distinct = reader.read(read_texts(shard.table, shard.column), source[start:stop], checkpoint, start)
     content = b"".join(array.tobytes() for array in (distinct.of_row, distinct.encoded.keys, distinct.encoded.vectors))
-    _write_distinct(shard := _named(shard, hashlib.sha256(content).hexdigest()), distinct)
+    _write_distinct(shard := _named(shard, repr(reader) + hashlib.sha256(content).hexdigest()), distinct)
     return shard
 
 
 def _write_distinct(shard: DiskShard, distinct: Distinct) -> None:
     """The keys come last, and so mark the shard as finished."""
+    encoded, passages = distinct.encoded, distinct.encoded.passages
     with replacing(shard.vectors) as scratch:
-        np.save(scratch, distinct.encoded.vectors)
-    _write(shard.keys, {"rows": distinct.of_row, "keys": distinct.encoded.keys})
+        np.save(scratch, np.vstack([encoded.vectors, passages.vectors]))
+    arrays = {name: getattr(passages, name) for name in Passages.__struct_fields__ if name != "vectors"}
+    _write(shard.keys, {"rows": distinct.of_row, "keys": encoded.keys, **arrays})
+
+
+def _mapped(path: Path) -> np.ndarray:
+    return np.asarray(read_saved(path, lambda file: np.load(file, mmap_mode="r", allow_pickle=False)))
 
 
 def _write(path: Path, arrays: Mapping[str, np.ndarray]) -> None:

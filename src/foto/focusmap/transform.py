@@ -16,6 +16,7 @@ from foto.focusmap.sampling import Shards
 from foto.focusmap.scoring import Scores, by_name, score
 from foto.focusmap.shards import Shard
 from foto.labels import at_most
+from foto.sentiment.opinions import overall_sentiment
 from foto.topics.mixture import nearest_topic
 from foto.topics.tree import Layer
 from foto.vectors.lookup import rounded
@@ -39,13 +40,20 @@ def _transform(shard: Shard, placer: "Placer") -> dict[str, np.ndarray]:
     model, spread = placer.model, shard.distinct().spread
     scores = score(batch := shard.batch(model.reference), model.reference, placer.aspects, model.learned)
     rows = np.arange(shard.start, shard.start + shard.size, dtype=np.int32)[:, None]
-    return {
+    arrays = {
         "positions": spread(placer.place(batch, scores), np.nan),
         "relevance": spread(scores.relevance.T, 0),
         "matches": spread(scores.matches.T, False),
         "keyword_hits": spread(scores.keywords.T, -1),
         "close_rows": np.where(spread((scores.matches & scores.accepted).T, False), rows, -1),
     }
+    if model.reader.language:
+        arrays["quotes"] = spread(scores.quotes.swapaxes(0, 1), 0)
+    if model.reader.has_sentiment:
+        passages = batch.encoded.passages
+        arrays["sentiments"] = spread(scores.sentiments.T, -1)
+        arrays["overall"] = spread(overall_sentiment(passages.sentiment, passages.owners), -1)
+    return arrays
 
 
 @dataclass(frozen=True)

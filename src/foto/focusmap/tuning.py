@@ -1,13 +1,15 @@
-"""The hand-set numbers of sampling and placing. The layout and the clustering have their own."""
+"""The hand-set numbers of reading, sampling and placing. The layout and the clustering have their own."""
 
 from typing import Final
 
+READ_WHOLE_FROM: Final = 120  # characters; the mean of a shorter text's passages is as good, and spares a pass
 HITS: Final = 200  # keyword hits that are enough to learn an aspect from
 KEYWORD_HITS: Final = 20  # hits that are enough to show what one keyword means
 SCARCE_HITS: Final = 50  # with fewer, the texts near the keyword's own vector are needed too
 AROUND_HITS: Final = 500  # nearest texts that are all taken; ever fewer beyond, so that there is no sudden edge
 AROUND_PHRASE: Final = 100  # the same around one phrase, whose vector is a poorer guide than the hits
 MOST_PHRASES: Final = 8  # each costs a product with every row
+FEWEST_FOUND: Final = 5  # with fewer matches, the keywords do not show what an aspect means
 LINKED_BACK: Final = 5  # so many of an extra text's neighbours may take it as theirs
 EXTRA_TERMS: Final = 2000  # room in the vocabulary for the extra texts' own words
 WITHIN_REACH: Final = 0.02  # the share of all rows that look for neighbours among the extra texts, for speed

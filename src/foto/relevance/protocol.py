@@ -1,8 +1,8 @@
 """What a learner of relevance is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -10,28 +10,26 @@ from scipy import sparse
 from foto.aspects.definition import Aspect
 from foto.aspects.keywords import first_keyword, holds_any
 from foto.vectors.neighbours import Features
+from foto.vectors.passages import Passages
 from foto.words.index import WordIndex
+
+Embed = Callable[[Sequence[str]], np.ndarray]
+"""From phrases to vectors that can be compared with the passages'."""
 
 
 @dataclass(frozen=True)
 class Texts:
     """Distinct texts to learn from or to score."""
 
-    features: Features
+    whole: Features
+    parts: Features
+    """Of the passages, text after text."""
+    passages: Passages
     index: WordIndex
     graph: sparse.csr_array
     """Each row averages over a text's neighbours among the training texts."""
     known: np.ndarray
     """Each text's index among the training texts, or -1."""
-
-
-@dataclass(frozen=True)
-class Query:
-    aspect: Aspect
-    vectors: Mapping[str, np.ndarray]
-    """Of its keywords, and of its examples that are none of the texts. Empty without an encoder."""
-    related: float
-    """The cosine that the encoder gives a word and a text about that word."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +51,28 @@ class Labels:
         return cls(keyword, ((keyword >= 0) | liked) & ~rejected, rejected, (liked & ~unliked).astype(int) - unliked)
 
 
+class Prediction(NamedTuple):
+    relevance: np.ndarray
+    """For each text, the probability that it is about the aspect."""
+    attention: np.ndarray
+    """For each passage, from 0 to 1 for its text's most relevant one."""
+
+
 class Scorer(Protocol):
     """One aspect, learned. It is a tagged `Record`, and so is saved with its model."""
 
-    def predict(self, texts: Texts, labels: Labels) -> np.ndarray:
-        """From 0 to 1 for each text, whatever other texts it is asked with."""
+    def predict(self, texts: Texts, labels: Labels) -> Prediction:
+        """A text's prediction does not depend on the others that it is asked with."""
 
-    def screen(self, features: Features) -> np.ndarray:
+    def screen(self, whole: Features) -> np.ndarray:
         """A cheap score without neighbours, which is high for every text that may match."""
 
 
-Learned = TypeVar("Learned", bound=Scorer)
-Learner = Callable[[Texts, Query, np.ndarray | None], Learned]
-"""From the training texts, an aspect, and the texts' sampling weights where those are uneven."""
+Learned = TypeVar("Learned", bound=Scorer, covariant=True)
+
+
+class Learner(Protocol[Learned]):
+    """Made once for some training texts. It learns each aspect alone, so that none changes another's score."""
+
+    def learn(self, aspect: Aspect, side: str | None, examples: np.ndarray | None = None) -> Learned:
+        """`examples` are the vectors of passages that say what the aspect is, where its keywords fail to."""

@@ -1,96 +1,51 @@
-"""What is known about an aspect before any learning: the texts that speak for it and against it."""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+"""How like an aspect's seeds a passage is. Each score is a level: 0 for the corpus's average, 1 for the seeds'."""
 
 import numpy as np
 
-from foto.aspects.keywords import holds_any
-from foto.errors import InputError
-from foto.relevance.protocol import Labels, Query, Texts
-from foto.words.index import WordIndex
-
-SEEDS, EXAMPLE_SEEDS = 50, 5
-FEWEST_HITS = 5
-"""Fewer texts than this do not show what a word means in the corpus."""
+from foto.records import Record
+from foto.relevance.corpus import Corpus, best_term, quantiles
+from foto.relevance.keywords import Columns
+from foto.relevance.protocol import Texts
 
 
-@dataclass(frozen=True)
-class Seeds:
-    labels: Labels
-    support: np.ndarray
-    """Weights of the texts to learn from. All zero where the corpus does not hold the aspect."""
-    against: np.ndarray
-    broader: np.ndarray
-    """Texts of a wider subject that a phrase picks a part of. The cut-off stays above most of them."""
-    query: np.ndarray | None
-    """The keywords' mean vector, if there is an encoder."""
+class SeedModel(Record, frozen=True):
+    directions: np.ndarray
+    """The seeds' centroid, and their ridge discriminant."""
+    offsets: np.ndarray
+    terms: np.ndarray
+    """For each term, the log-odds of its being held by a seed, and its own vector's place along the discriminant."""
+    middle: float
+    noise: float
+    """The discriminant's usual value and its spread below that, which even an aspect in most texts leaves alone."""
 
+    @classmethod
+    def of(cls, seeds: np.ndarray, corpus: Corpus) -> "SeedModel":
+        """`seeds` weighs the passages, and sums to 1."""
+        parts, mean, rates = corpus.texts.parts, corpus.parts.mean, corpus.term_rates
+        shift = seeds @ parts.meaning - mean
+        directions = np.array([each / max(each @ shift, 1e-6) for each in (shift, corpus.parts.precision @ shift)])
+        count = min(1 / (seeds @ seeds), 1000)  # the effective number of seeds, smoothed by ten ordinary passages
+        odds = np.log((count * (seeds @ corpus.holds) + 10 * rates + 0.5) / ((count + 10) * rates + 0.5))
+        near = np.zeros_like(odds)
+        if len(along := corpus.term_vectors @ directions[1]):
+            near[: len(along)] = (along - along.mean()) / (along.std() + 1e-9)
+        terms = np.array([each / max(seeds @ best_term(parts.words, each), 0.5) for each in (odds, near)])
+        low, middle = quantiles(
+            (parts.meaning @ directions[1]) - mean @ directions[1], corpus.passage_shares, [0.1, 0.4]
+        )
+        return cls(directions, directions @ mean, terms, middle, middle - low + 0.02)
 
-def gather(texts: Texts, asked: Query) -> Seeds:
-    aspect, encoded, related, tokens, meaning = (
-        asked.aspect,
-        asked.vectors,
-        asked.related,
-        texts.index,
-        texts.features.meaning,
-    )
-    given = Labels.of(aspect, tokens)
-    allowed = ~given.rejected
-    seeds = int(np.clip(len(meaning) // 40, 3, SEEDS))
-    parts, understood, broader = [], False, np.zeros(len(meaning), bool)
-    for keyword in aspect.keywords:
-        holders = _holds_its_words(keyword, tokens) & allowed
-        weights = holders.astype(np.float32)
-        cosine = np.where(allowed, meaning @ encoded[keyword], -1) if encoded else np.zeros(len(meaning))
-        # Texts that hold the keyword show what it means here. Where they are few, the encoder's idea of it fills in.
-        if holders.sum() < seeds and np.sort(cosine[~holders])[-min(seeds, 5) :].sum() >= related * min(seeds, 5):
-            nearest = np.argsort(-cosine, kind="stable")[:seeds]
-            fading = np.linspace(2, 0.1, len(nearest))
-            weights[nearest] += fading / fading.mean() * (1 - holders.sum() / seeds)
-            understood = True
-        parts.append(weights)
-        if encoded:
-            broader |= _of_broader_subject(keyword, tokens, weights, cosine)
-    if aspect.like:
-        parts.append((given.judged > 0) + _around(_outside(aspect.like, tokens), meaning, encoded))
-    support = sum(part / np.sqrt(max(part.sum(), 1)) for part in parts) * allowed
-    if not (understood or aspect.like or np.count_nonzero(support) >= FEWEST_HITS):
-        support = np.zeros(len(meaning))
-
-    broader &= support == 0
-    against = given.rejected | holds_any(aspect.strike, tokens) | broader
-    against = against + _around(_outside(aspect.unlike, tokens), meaning, encoded)
-    query = np.mean([encoded[keyword] for keyword in aspect.keywords], axis=0) if encoded else None
-    return Seeds(given, support, against * ~given.accepted, broader, query)
-
-
-def _outside(examples: Sequence[str], index: WordIndex) -> list[str]:
-    return [example for example in examples if not index.among([example]).any()]
-
-
-def _holds_its_words(keyword: str, tokens: WordIndex) -> np.ndarray:
-    """A text with the words of a phrase in another order is no hit, but is worth learning from."""
-    words = [word for word in tokens.tokenizer.split(keyword) if word.isalnum()]
-    scattered = np.all([holds_any([word], tokens) for word in words], axis=0) if len(words) > 1 else False
-    return holds_any([keyword], tokens) | scattered
-
-
-def _of_broader_subject(keyword: str, tokens: WordIndex, support: np.ndarray, cosine: np.ndarray) -> np.ndarray:
-    """The phrase "late refund" asks for less than "refund" does, so the refund texts least like it count against it."""
-    broader, words = np.zeros(len(cosine), bool), [word for word in tokens.tokenizer.split(keyword) if word.isalnum()]
-    for word in filter(tokens.tokenizer.is_content, words) if len(words) > 1 else ():
-        holders = holds_any([word], tokens)
-        if support[holders].sum() > 0.6 * support.sum() and holders.sum() > 2.5 * np.count_nonzero(support):
-            broader |= holders & (cosine <= np.median(cosine[holders]))
-    return broader
-
-
-def _around(examples: Sequence[str], meaning: np.ndarray, encoded: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Weights for the examples' nearest texts."""
-    weights = np.zeros(len(meaning), np.float32)
-    for example in examples:
-        if example not in encoded:
-            raise InputError(f"Without an encoder an example must be one of the texts, and '{example}' is not.")
-        weights[np.argsort(-(meaning @ encoded[example]), kind="stable")[:EXAMPLE_SEEDS]] += 1
-    return weights
+    def scores(self, texts: Texts, prefix: str) -> tuple[Columns, np.ndarray]:
+        """For each text, and the discriminant for each passage."""
+        centroid, ridge = self.directions @ texts.parts.meaning.T - self.offsets[:, None]
+        passages = texts.passages
+        columns = {
+            "centroid": passages.highest(centroid),
+            "ridge": (highest := passages.highest(ridge)),
+            "standing_out": np.arcsinh((highest - self.middle) / self.noise / 3),
+            "any_passage": np.log(passages.total(np.exp(5 * ridge.clip(-5, 5)))) / 5,
+            "mean_ridge": passages.total(ridge) / passages.counts,
+            "odds": passages.highest(best_term(texts.parts.words, self.terms[0])),
+            "near_word": passages.highest(best_term(texts.parts.words, self.terms[1])),
+        }
+        return {prefix + name: values for name, values in columns.items()}, ridge

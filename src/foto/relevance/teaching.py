@@ -1,50 +1,74 @@
-"""Corrects an aspect's relevance by the user's judgements of single texts.
+"""Corrects an aspect's relevance by the texts that the user has coded.
 
-A Gaussian process on the logit, whose prior mean is the model's own. It can move the cut-off, change the trust in the
-ranking and in the keywords, and raise or lower the region and the texts around each judged one.
+Bayesian logistic regression whose prior mean is the untaught log-odds. It can shift the cut-off, change the trust in
+the ranking and in the keywords, and raise or lower the passages that are like a coded one. Its mode is unique, so the
+order of the examples does not matter, and an example that the model expected hardly moves it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
-CONFIDENCE = 0.8
-"""The prior logit, as a multiple of relevance's."""
-SHIFT, SLOPE, KEYWORD, REGION, NEARBY = 1.5, 0.4, 2.0, 6.0, 2.5
-"""The prior standard deviation of each correction."""
-REGION_REACH, NEARBY_REACH = 0.6, 0.2
-"""The fall in cosine over which a judgement's weight falls to 1/e."""
-LEAN = 0.8
-"""F1 is best with the cut-off a little below even odds."""
-HALF_TRUST = 15
-"""With this many judgements, all but the nearby correction have half their strength. One mark, which may be a slip,
-changes only the texts around it."""
-MOST_JUDGEMENTS, NEWTON_STEPS, BLOCK = 2000, 25, 8192
+from foto.geometry import unit
+from foto.labels import membership
+from foto.records import Record
+from foto.relevance import tuning
+from foto.relevance.protocol import Labels, Prediction, Texts
 
 
-def correction(
-    logits: np.ndarray, hits: np.ndarray, judged: np.ndarray, vectors: np.ndarray, graph: sparse.csr_array
-) -> np.ndarray:
-    """What to add to each text's logit. `judged` is 1, -1, or 0 for no judgement."""
-    rows = np.flatnonzero(judged)
-    rows = rows[:: 1 + len(rows) // MOST_JUDGEMENTS]
-    # With its neighbours mixed in, a text stands for its subject more than for its wording.
-    smooth = graph @ (vectors + graph @ vectors) + 0.5 * vectors
-    smooth /= np.linalg.norm(smooth, axis=1, keepdims=True).clip(1e-9)
-    trust = len(rows) / (len(rows) + HALF_TRUST)
-    traits = np.column_stack([np.full(len(logits), SHIFT), SLOPE * logits, KEYWORD * hits])
+class Inputs(NamedTuple):
+    """What is known of each text before teaching."""
 
-    def covariance(texts: np.ndarray) -> np.ndarray:
-        apart = 1 - smooth[texts] @ smooth[rows].T
-        broad = traits[texts] @ traits[rows].T + REGION**2 * np.exp(-apart / REGION_REACH)
-        return trust**2 * broad + NEARBY**2 * np.exp(-apart / NEARBY_REACH)
+    log_odds: np.ndarray
+    hits: np.ndarray
+    vectors: np.ndarray
+    """The mean of its passages, by how relevant each is."""
 
-    # Laplace's method: Newton's steps to the mode, where the correction is covariance @ pull.
-    among, truth, pull = covariance(rows), judged[rows] > 0, np.zeros(len(rows))
-    for _ in range(NEWTON_STEPS):
-        chance = expit(CONFIDENCE * logits[rows] + among @ pull)
-        curvature = (chance * (1 - chance)).clip(0.02)
-        pull += 0.7 * np.linalg.solve(np.eye(len(rows)) + curvature[:, None] * among, truth - chance - pull)
-    blocks = np.array_split(np.arange(len(logits)), 1 + len(logits) // BLOCK)
-    learned = np.concatenate([covariance(block) @ pull for block in blocks])
-    return (learned + LEAN * trust) / CONFIDENCE
+    @classmethod
+    def of(cls, texts: Texts, labels: Labels, untaught: Prediction) -> "Inputs":
+        weights = membership(texts.passages.owners, len(labels.keyword)).T * untaught.attention**tuning.TAUGHT_ATTENTION
+        log_odds = logit(untaught.relevance.clip(1e-9, 1 - 1e-9))
+        return cls(log_odds, labels.keyword >= 0, unit(weights.astype(np.float32) @ texts.parts.meaning))
+
+    def traits(self) -> np.ndarray:
+        shift = np.full(len(self.hits), tuning.SHIFT)
+        return np.column_stack([shift, tuning.SLOPE * self.prior(), tuning.KEYWORD * self.hits])
+
+    def prior(self) -> np.ndarray:
+        """A coder can overrule even what the model is surest of."""
+        return tuning.SUREST * np.tanh(self.log_odds / tuning.SUREST)
+
+
+class Correction(Record, frozen=True):
+    centre: np.ndarray
+    trait_weights: np.ndarray
+    examples: np.ndarray
+    example_weights: np.ndarray
+
+    @classmethod
+    def of(cls, examples: Inputs, relevant: np.ndarray, centre: np.ndarray) -> "Correction":
+        """Laplace's method in the dual: Newton's steps to the mode, where the correction is covariance @ weights."""
+        trust = (len(relevant) / (len(relevant) + tuning.HALF_TRUST)) ** 2
+        traits, vectors, prior = examples.traits(), unit(examples.vectors - centre), examples.prior()
+        covariance, weights = trust * traits @ traits.T + _kernel(vectors, vectors, trust), np.zeros(len(relevant))
+        for _ in range(tuning.NEWTON_STEPS):
+            chance = expit(prior + covariance @ weights)
+            curvature = (chance * (1 - chance)).clip(0.02)
+            step = np.linalg.solve(np.eye(len(weights)) + curvature[:, None] * covariance, relevant - chance - weights)
+            weights += 0.7 * step
+            if np.abs(step).max() < 1e-4:
+                break
+        return cls(centre, trust * traits.T @ weights, vectors, weights)
+
+    def relevance(self, inputs: Inputs) -> np.ndarray:
+        count, vectors = len(self.examples), unit(inputs.vectors - self.centre)
+        trust = (count / (count + tuning.HALF_TRUST)) ** 2
+        blocks = np.array_split(vectors, 1 + len(vectors) * count // 4_000_000)
+        near = np.concatenate([_kernel(block, self.examples, trust) @ self.example_weights for block in blocks])
+        return expit(inputs.prior() + inputs.traits() @ self.trait_weights + near + trust * tuning.TAUGHT_LEAN)
+
+
+def _kernel(first: np.ndarray, second: np.ndarray, trust: float) -> np.ndarray:
+    cosines = first @ second.T
+    return trust * tuning.DIRECTION**2 * cosines + tuning.NEARBY**2 * np.exp((cosines - 1) / tuning.NEARBY_REACH)

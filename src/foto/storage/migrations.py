@@ -13,6 +13,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from foto.files import read_saved
+from foto.focusmap.shards import whole_passages
 from foto.records import Saved
 
 Json = dict[str, Any]
@@ -45,6 +46,7 @@ def _typed_model(result: Saved, model: Saved) -> tuple[Saved, Saved]:
     description = {
         **old,
         **{name: name for name in result.arrays},
+        **dict.fromkeys(("quotes", "sentiments", "overall")),
         "table": {**old, "shards": [shard["table"] for shard in shards], "sizes": [shard["size"] for shard in shards]},
         "tokenizer": {"language": old["language"]},
         "vocabulary": {"terms": old["terms"], "labels": old["labels"]},
@@ -69,7 +71,10 @@ def _focus_map(old: Json, state: dict[str, np.ndarray], positions: np.ndarray) -
     state |= {"extra.keys": state["keys"][:0], "extra.vectors": state["vectors"][:0], "none": np.empty(0, int)} | state
 
     def encoded(prefix: str) -> Json:
-        return {"keys": f"{prefix}keys", "vectors": f"{prefix}vectors"}
+        arrays = whole_passages(len(state[f"{prefix}keys"])) | {"vectors": state["vectors"][:0]}
+        state.update({f"{prefix}passages.{name}": array for name, array in arrays.items()})
+        passages = {name: f"{prefix}passages.{name}" for name in arrays}
+        return {"keys": f"{prefix}keys", "vectors": f"{prefix}vectors", "passages": passages}
 
     def words(prefix: str) -> list[Any]:
         names = [f"{prefix}words.{part}" for part in ("data", "indices", "indptr")]
@@ -98,7 +103,12 @@ def _focus_map(old: Json, state: dict[str, np.ndarray], positions: np.ndarray) -
     sample = None
     if "tokens.ids" in state:
         spellings, keys = json.loads(state["tokens.words"].tobytes())
-        tokens = {"spellings": spellings, "keys": keys, "ids": "tokens.ids", "lengths": "tokens.lengths"}
+        tokens = {
+            "spellings": spellings,
+            "keys": keys,
+            "ids": "tokens.ids",
+            **dict.fromkeys(("lengths", "passage_lengths"), "tokens.lengths"),
+        }
         sample = {"of_row": "rows", "tokens": tokens, "complete": bool(np.isnan(positions[state["rows"] < 0]).all())}
     base = {name: f"base.{name}" for name in ("positions", "cells", "themes")} | {
         "unit": state["base.unit"].item(),
@@ -107,12 +117,12 @@ def _focus_map(old: Json, state: dict[str, np.ndarray], positions: np.ndarray) -
     }
     return {
         "type": "focusmap",
-        "encoder": {
-            "name": settings["encoder"],
+        "reader": {
+            "language": None,
+            "encoder_name": settings["encoder"],
             "identity": settings["encoder_identity"],
             "static": settings["fast"],
             "own_vectors": settings["own_vectors"],
-            "related": settings["related_cosine"],
         },
         "reference": {
             "tokenizer": {"language": old["language"]},

@@ -26,9 +26,9 @@ class Features:
         return Features(self.meaning[rows], self.words[rows])
 
     def followed_by(self, other: "Features") -> "Features":
-        """A few more texts, which leave the corpus's centre and spread as they are."""
+        """A few more texts, which leave the corpus's centre as it is."""
         joined = Features(np.vstack([self.meaning, other.meaning]), sparse.vstack([self.words, other.words], "csr"))
-        vars(joined).update(centre=self.centre, precision=self.precision)
+        vars(joined).update(centre=self.centre)
         return joined
 
     @cached_property
@@ -39,15 +39,6 @@ class Features:
     def centred(self) -> np.ndarray:
         """Without what all texts of the corpus share."""
         return unit(self.meaning - self.centre)
-
-    @cached_property
-    def precision(self) -> np.ndarray:
-        """The inverse of the meanings' covariance, with a ridge."""
-        around = self.meaning - self.centre
-        covariance = (around.T @ around).astype(float) / len(around)
-        return np.linalg.inv(
-            covariance + (tuning.RIDGE * covariance.diagonal().mean() + 1e-9) * np.eye(len(covariance))
-        )
 
 
 def weighted_words(counts: sparse.csr_array, term_weights: np.ndarray) -> sparse.csr_array:

@@ -8,7 +8,6 @@ FAST_AXES: Final = 160  # principal axes that the fast setting searches in
 CANDIDATES: Final = 100  # nearest texts by meaning, among which shared words then decide
 LEXICAL_WEIGHT: Final = 0.2  # of those words, which know names that the encoder does not
 FOREIGN_LEXICAL_WEIGHT: Final = 0.35  # the multilingual encoder knows each language less well
-RIDGE: Final = 2.0  # in mean variances; few texts cannot show a direction of little variance
 EXACT_UP_TO: Final = 20_000  # here exact search takes about as long as building and asking an index
 CELL_TEXTS: Final = 200  # in a cell of the index among fitted texts
 PROBES: Final = 64  # cells searched there; docs/sizing.md has the recall

@@ -27,12 +27,15 @@ class WordIndex:
     """Of each token's base form. The lowest bit says whether it was written in capitals."""
     lengths: np.ndarray
     gists: np.ndarray
+    passage_lengths: np.ndarray
 
     @classmethod
     def of(cls, texts: Sequence[str], tokens: Tokens) -> "WordIndex":
         capitals = np.array([spelling.isupper() for spelling in tokens.spellings], np.uint64)[tokens.spelling_ids]
         hashes = _hashed(tokens.keys)[tokens.key_ids] << 1 | capitals
-        return cls(tokens.tokenizer, hashes, tokens.lengths, _hashed(map(gist, texts)))
+        return cls(
+            tokens.tokenizer, hashes, tokens.saved.lengths, _hashed(map(gist, texts)), tokens.saved.passage_lengths
+        )
 
     @property
     def n_texts(self) -> int:
@@ -41,6 +44,11 @@ class WordIndex:
     @cached_property
     def owners(self) -> np.ndarray:
         return np.repeat(np.arange(self.n_texts, dtype=np.int32), self.lengths)
+
+    @cached_property
+    def passages(self) -> np.ndarray:
+        """Each token's."""
+        return np.repeat(np.arange(len(self.passage_lengths), dtype=np.int32), self.passage_lengths)
 
     @cached_property
     def _keys(self) -> np.ndarray:

@@ -45,9 +45,9 @@ _MARKS = (
     # People leave out the space. "asp.net" and "Node.JS" stay whole.
     r"|(?<=[^\W\d]{2})(?:[,;!?]+|\.{2,})(?=[^\W\d])|(?<=[a-z]{2})\.(?=[A-Z][a-z]|I\b)"
 )
-# Links, addresses, entities and abbreviations hold marks that end nothing.
+# Links, addresses, entities, tags and abbreviations hold marks that end nothing.
 _WHOLE = (
-    r"(?:https?://|www\.)[!-~]*[\w/]|@[\w.-]*\w|&#?\w{2,6};"
+    r"(?:https?://|www\.)[!-~]*[\w/]|@[\w.-]*\w|&#?\w{2,6};|<[a-zA-Z]\w{0,9}\s+[\w-]{1,30}=[^<>]{0,2000}>"
     r"|\b(?:(?i:mrs?|ms|dr|prof|st|vs|approx|appt|dept|nr|ca|bzw|ggf|inkl|sr|sra)|[A-HJ-Z]|[a-zA-Z](?:\.[a-zA-Z])+)\.(?!\.)"
 )
 

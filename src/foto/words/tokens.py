@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,68 +63,59 @@ class SavedTokens(Record, frozen=True):
     keys: list[str]
     ids: np.ndarray
     lengths: np.ndarray
+    passage_lengths: np.ndarray
 
 
 class Tokens:
     """The texts' tokens, end to end. Token i is `spellings[spelling_ids[i]]` and stands in text `owners[i]`."""
 
-    def __init__(self, texts: Sequence[str], tokenizer: Tokenizer) -> None:
+    def __init__(self, texts: Iterable[str | Sequence[str]], tokenizer: Tokenizer) -> None:
+        """A text may be given as its passages."""
         spellings: dict[str, int] = {}
-        ids, lengths = array("i"), []
+        ids, lengths, passage_lengths = array("i"), array("i"), array("i")
         for text in texts:
-            tokens = tokenizer.split(text)
-            ids.extend([spellings.setdefault(token, len(spellings)) for token in tokens])
-            lengths.append(len(tokens))
-        self._set(
-            tokenizer,
-            list(spellings),
-            list(map(tokenizer.key, spellings)),
-            np.array(ids, np.int32),
-            np.array(lengths, np.int32),
-        )
+            before = len(ids)
+            for tokens in map(tokenizer.split, [text] if isinstance(text, str) else text):
+                ids.extend([spellings.setdefault(token, len(spellings)) for token in tokens])
+                passage_lengths.append(len(tokens))
+            lengths.append(len(ids) - before)
+        arrays = (np.array(numbers, np.int32) for numbers in (ids, lengths, passage_lengths))
+        self._set(SavedTokens(list(spellings), list(map(tokenizer.key, spellings)), *arrays), tokenizer)
 
-    def _set(
-        self, tokenizer: Tokenizer, spellings: list[str], keys: list[str], ids: np.ndarray, lengths: np.ndarray
-    ) -> None:
-        self.tokenizer, self.spellings, self.spelling_ids, self.n_texts = tokenizer, spellings, ids, len(lengths)
-        self._spelling_keys, self.lengths = keys, lengths
+    @classmethod
+    def restored(cls, saved: SavedTokens, tokenizer: Tokenizer) -> "Tokens":
+        (tokens := cls([], tokenizer))._set(saved, tokenizer)
+        return tokens
+
+    def _set(self, saved: SavedTokens, tokenizer: Tokenizer) -> None:
+        keys, ids, lengths = saved.keys, saved.ids, saved.lengths
+        self.saved, self.tokenizer, self.spellings, self.spelling_ids = saved, tokenizer, saved.spellings, ids
+        self.n_texts = len(lengths)
         self.owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         self.key_index: dict[str, int] = {}
         self.key_ids = np.array([self.key_index.setdefault(key, len(self.key_index)) for key in keys], np.int32)[ids]
 
     def of_texts(self, rows: np.ndarray) -> "Tokens":
-        """The tokens of some texts, given in rising order."""
-        subset, ids = Tokens([], self.tokenizer), self.spelling_ids[np.isin(self.owners, rows)]
-        subset._set(self.tokenizer, self.spellings, self._spelling_keys, ids, self.lengths[rows])
-        return subset
+        """The tokens of some texts, given in rising order, each as one passage."""
+        ids, lengths = self.spelling_ids[np.isin(self.owners, rows)], self.saved.lengths[rows]
+        return Tokens.restored(self.saved.replace(ids=ids, lengths=lengths, passage_lengths=lengths), self.tokenizer)
 
-    def followed_by(self, texts: Sequence[str]) -> "Tokens":
-        later, joined = Tokens(texts, self.tokenizer), Tokens([], self.tokenizer)
-        spellings = {spelling: i for i, spelling in enumerate(self.spellings)}
-        added = [key for word, key in zip(later.spellings, later._spelling_keys, strict=True) if word not in spellings]
+    def by_passage(self) -> "Tokens":
+        """With each passage as a text."""
+        return Tokens.restored(self.saved.replace(lengths=self.saved.passage_lengths), self.tokenizer)
+
+    def followed_by(self, other: "Tokens") -> "Tokens":
+        own, later = self.saved, other.saved
+        spellings = {spelling: i for i, spelling in enumerate(own.spellings)}
+        added = [key for word, key in zip(later.spellings, later.keys, strict=True) if word not in spellings]
         ids = np.array([spellings.setdefault(word, len(spellings)) for word in later.spellings], np.int32)
-        joined._set(
-            self.tokenizer,
-            list(spellings),
-            self._spelling_keys + added,
-            np.r_[self.spelling_ids, ids[later.spelling_ids]],
-            np.r_[self.lengths, later.lengths],
-        )
-        return joined
+        lengths = np.r_[own.lengths, later.lengths], np.r_[own.passage_lengths, later.passage_lengths]
+        joined = SavedTokens(list(spellings), own.keys + added, np.r_[own.ids, ids[later.ids]], *lengths)
+        return Tokens.restored(joined, self.tokenizer)
 
     def remember_keys(self) -> None:
         """Spares the tokenizer its dictionary for these spellings from now on."""
-        self.tokenizer.known_keys.update(zip(self.spellings, self._spelling_keys, strict=True))
-
-    def saved(self) -> SavedTokens:
-        return SavedTokens(self.spellings, self._spelling_keys, self.spelling_ids, self.lengths)
-
-    @classmethod
-    def restored(cls, saved: SavedTokens, tokenizer: Tokenizer) -> "Tokens":
-        tokens = cls([], tokenizer)
-        tokens._set(tokenizer, saved.spellings, saved.keys, saved.ids, saved.lengths)
-        tokens.remember_keys()
-        return tokens
+        self.tokenizer.known_keys.update(zip(self.spellings, self.saved.keys, strict=True))
 
     @cached_property
     def keys(self) -> list[str]:

@@ -50,7 +50,8 @@ function byline(state: State, aspect: Aspect): string {
   if (!aspect.matches.includes(1)) return "no text matches";
   const kinds = state.answer.topics.filter((topic) => topic.aspect === aspect.name).length;
   const keywords = aspect.keywords.join(", ");
-  return [kinds > 1 && `${kinds} kinds`, keywords !== aspect.name && keywords].filter(Boolean).join(" · ");
+  const unsure = aspect.unsure && !aspect.checked && "unsure";
+  return [unsure, kinds > 1 && `${kinds} kinds`, keywords !== aspect.name && keywords].filter(Boolean).join(" · ");
 }
 
 /** The topics that hold most of its texts, and the rest as one figure, so that the sizes add up. */

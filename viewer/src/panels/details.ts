@@ -1,5 +1,6 @@
 // The right-hand panel: what is selected, what is known about it, and its texts.
 
+import { type Aspect, SENTIMENTS } from "../data";
 import { type Child, h, iconButton, type View } from "../dom";
 import { counted, percent, shortened, whole } from "../format";
 import type { State } from "../state";
@@ -23,10 +24,14 @@ export function details(state: State): View {
           "p.checked",
           null,
           aspect.checked && !moved ? aspect.checked : "This is the model’s count. ",
+          aspect.unsure &&
+            !aspect.checked &&
+            h("b", null, "It is unsure of it. ", !server && "foto audit checks a count. "),
           server &&
             !moved &&
             h("button.link", { onclick: () => startAudit(state, server, aspect) }, "Check it on a sample"),
         ),
+        tones(state, aspect),
         cutoffPanel(state, aspect),
       ],
     (topic ?? aspect) && trendPanel(state, topic && aspect ? [] : ((topic ?? aspect)?.findings ?? [])),
@@ -44,6 +49,27 @@ export function details(state: State): View {
     ),
     looks.text !== null && h("div.scroll", { key: looks.text }, textPanel(state, looks.text)),
   );
+}
+
+/** How the aspect was read, and the sentiments of the selected texts. */
+function tones(state: State, aspect: Aspect): Child {
+  const counts = SENTIMENTS.map(() => 0);
+  for (const text of state.selection.texts) {
+    const sentiment = aspect.sentiments?.[text];
+    if (sentiment) counts[sentiment - 1] += state.corpus.weights?.[text] ?? 1;
+  }
+  return [
+    aspect.description && h("p.quiet", { dir: "auto" }, aspect.description),
+    aspect.reading &&
+      h(
+        "p.tones",
+        null,
+        SENTIMENTS.map(
+          (name, i) => counts[i] > 0 && h(`span.sentiment.${name}`, null, `${amount(state, counts[i])} ${name}`),
+        ),
+        h("span.quiet", null, `Read as ${aspect.reading}.`),
+      ),
+  ];
 }
 
 function status(state: State): View {

@@ -29,3 +29,8 @@ export function highlighter({ aspect, answer, choices }: State): (text: string) 
     return parts.map((part, i) => part && (i % 3 ? h(i % 3 === 1 ? "mark" : "u", null, part) : part));
   };
 }
+
+/** With the passage that earned the match set off, unless that is all of the text. */
+export function withPassage([before, passage, after]: string[], mark: (text: string) => Child): Child {
+  return (before + after).trim() ? [mark(before), h("span.passage", null, mark(passage)), mark(after)] : mark(passage);
+}

@@ -1,11 +1,12 @@
 // Lists of texts.
 
 import { topicSwatch } from "../colours";
+import { aroundPassage } from "../data";
 import { type Child, h, type View } from "../dom";
 import { shortened, whole } from "../format";
 import { PAGE_OF_TEXTS, type State } from "../state";
-import { highlighter } from "./highlight";
-import { swatch } from "./parts";
+import { highlighter, withPassage } from "./highlight";
+import { sentimentTag, swatch } from "./parts";
 
 const SHOWN_LENGTH = 280;
 
@@ -23,6 +24,10 @@ export function selectedTexts(state: State): Child {
 export function textList(state: State, name: string, texts: number[]): View {
   const { answer, corpus, aspect } = state;
   const mark = highlighter(state);
+  const shown = (text: number) => {
+    const parts = aspect && !state.choices.query && aroundPassage(corpus, aspect, text);
+    return parts ? withPassage(trimmed(parts), mark) : mark(excerpt(corpus.texts[text], state.choices.query));
+  };
   const items = texts.map((text) => {
     const topic = answer.topics[answer.topicOf[text]];
     return h(
@@ -31,19 +36,32 @@ export function textList(state: State, name: string, texts: number[]): View {
       h(
         "button.quote",
         { dir: "auto", onclick: () => state.show({ text, hovered: null }) },
-        corpus.texts[text].trim() ? mark(excerpt(corpus.texts[text], state.choices.query)) : h("em", null, "(blank)"),
+        corpus.texts[text].trim() ? shown(text) : h("em", null, "(blank)"),
       ),
       h(
         "div.meta",
         null,
         topic && swatch(topicSwatch(state, answer.topicOf[text])),
         h("span.name", { dir: "auto" }, topic?.name ?? "not on the map"),
+        aspect && sentimentTag(aspect, text),
         aspect && verdictButtons(state, text),
         aspect && h("span.count", { title: "Relevance" }, aspect.relevance[text].toFixed(2)),
       ),
     );
   });
   return h("ul.texts", { "aria-label": name }, items);
+}
+
+/** Of a long text, the passage and a little on either side. */
+function trimmed([before, passage, after]: string[]): string[] {
+  if (before.length + passage.length + after.length <= SHOWN_LENGTH) return [before, passage, after];
+  const lead = [...before].slice(-70).join("");
+  const start = lead === before ? before : `…${lead.slice(lead.indexOf(" ") + 1)}`;
+  return [
+    start,
+    shortened(passage, SHOWN_LENGTH),
+    shortened(after, Math.max(SHOWN_LENGTH - start.length - passage.length, 20)),
+  ];
 }
 
 /** A long text is shown from a little before what was searched for. */

@@ -1,7 +1,7 @@
 // Pieces that several panels show.
 
 import { topicSwatch } from "../colours";
-import type { Topic } from "../data";
+import { type Aspect, sentimentOf, type Topic } from "../data";
 import { type Child, h, type View } from "../dom";
 import { whole } from "../format";
 import type { State } from "../state";
@@ -12,6 +12,11 @@ export function amount(state: State, count: number): string {
 
 export function swatch(colour: string): View {
   return h("i.swatch", { style: `background:${colour}` });
+}
+
+export function sentimentTag(aspect: Aspect, text: number): Child {
+  const sentiment = sentimentOf(aspect, text);
+  return sentiment && h(`span.sentiment.${sentiment}`, null, sentiment);
 }
 
 export function section(title: string, ...content: Child[]): View {

@@ -1,13 +1,13 @@
 // One text, whole: why it matched, its columns, its topic mixture and similar texts.
 
 import { aspectColour } from "../colours";
-import { type Aspect, mixture } from "../data";
+import { type Aspect, aroundPassage, mixture } from "../data";
 import { type Child, h, icon } from "../dom";
 import { percent, shortened } from "../format";
 import type { State } from "../state";
 import { highlighter } from "./highlight";
 import { textList, verdictButtons } from "./list";
-import { section, swatch, topicRow } from "./parts";
+import { section, sentimentTag, swatch, topicRow } from "./parts";
 
 export function textPanel(state: State, text: number): Child {
   const { corpus, answer } = state;
@@ -26,6 +26,7 @@ export function textPanel(state: State, text: number): Child {
         null,
         swatch(aspectColour(state, s)),
         h("b.name", { dir: "auto" }, aspect.name),
+        state.selection.matches[s][text] > 0 && sentimentTag(aspect, text),
         aspect === state.aspect && verdictButtons(state, text),
         h("span.count", { title: "Relevance" }, aspect.relevance[text].toFixed(2)),
       ),
@@ -34,6 +35,7 @@ export function textPanel(state: State, text: number): Child {
         null,
         state.selection.matches[s][text] ? `Matches: ${reason(state, aspect, text)}` : "Does not match.",
       ),
+      state.selection.matches[s][text] > 0 && passage(state, aspect, text),
     ),
   );
   const cells = corpus.columns.map(({ name, levels, codes }) => [name, levels[codes[text]]]);
@@ -61,11 +63,16 @@ export function textPanel(state: State, text: number): Child {
   );
 }
 
+function passage({ corpus }: State, aspect: Aspect, text: number): Child {
+  const [before, own, after] = aroundPassage(corpus, aspect, text) ?? ["", "", ""];
+  return (before + after).trim() && h("p", { dir: "auto" }, h("span.passage", null, own));
+}
+
 function reason({ corpus }: State, aspect: Aspect, text: number): string {
   const [keyword, close] = [aspect.keywords[aspect.keywordOf[text]], aspect.closeTo[text]];
   if (keyword) return `it holds “${keyword}”.`;
   if (close === text) return "it was given as an example.";
   return close < 0
     ? "it is close in meaning to the aspect."
-    : `it is close to “${shortened(corpus.texts[close], 160)}”`;
+    : `it is close to “${shortened(aroundPassage(corpus, aspect, close)?.[1] ?? corpus.texts[close], 160)}”`;
 }

@@ -3,9 +3,9 @@
 That scale belongs to the encoder, not to the corpus, so it is measured on a few fixed pairs. No text holds its word.
 """
 
-import numpy as np
+from collections.abc import Callable, Sequence
 
-from foto.vectors.sentences.encoder import Encoder
+import numpy as np
 
 PAIRS = {
     "physician": "I have been waiting three weeks to see a doctor.",
@@ -27,6 +27,6 @@ PAIRS = {
 }
 
 
-def related_cosine(encoder: Encoder) -> float:
-    words, texts = np.split(encoder.encode([*PAIRS, *PAIRS.values()]).astype(np.float32), 2)
+def related_cosine(encode: Callable[[Sequence[str]], np.ndarray]) -> float:
+    words, texts = np.split(encode([*PAIRS, *PAIRS.values()]).astype(np.float32), 2)
     return float((words * texts).sum(axis=1).mean())

@@ -1,0 +1,179 @@
+"""FocusMap's learner: scores that need no labels, read as a probability by a calibrator.
+
+That runs twice. From the keywords alone it picks the seeds, and with what those teach it gives the answer.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from foto.aspects.definition import SENTIMENTS, Aspect
+from foto.records import Record
+from foto.relevance import tuning
+from foto.relevance.calibrator import Calibrator, shipped
+from foto.relevance.corpus import Corpus, normalised
+from foto.relevance.keywords import Columns, Hits, KeywordModel, Statistics
+from foto.relevance.propagation import Propagation
+from foto.relevance.protocol import Labels, Prediction, Texts
+from foto.relevance.seeds import SeedModel
+from foto.vectors.neighbours import Features
+
+
+class Evidence(NamedTuple):
+    columns: Columns
+    passage_scores: np.ndarray
+    hits: Hits
+
+
+class PassageScorer(Record, frozen=True, tag="passages"):
+    side: str | None
+    keywords: KeywordModel
+    core: SeedModel
+    wide: SeedModel
+    propagation: Propagation
+    training: Columns
+    """The training texts' scores that their neighbours take into account."""
+    statistics: Statistics
+    for_seeds: Calibrator
+    for_answer: Calibrator
+
+    def screen(self, whole: Features) -> np.ndarray:
+        return whole.meaning @ self.propagation.direction
+
+    def predict(self, texts: Texts, labels: Labels) -> Prediction:
+        return self.decide(texts, self.evidence(texts))
+
+    def evidence(self, texts: Texts) -> Evidence:
+        found = Evidence(*self.keywords.scores(texts))
+        columns = found.columns | _of_neighbours(texts, self.training)
+        columns["first"] = _first_guess(texts, found._replace(columns=columns), self.statistics, self.for_seeds)
+        core, ridge = self.core.scores(texts, "")
+        columns |= core | self.wide.scores(texts, "wide_")[0] | self.propagation.scores(texts, columns["scattered"])
+        return Evidence(columns, found.passage_scores + ridge, found.hits)
+
+    def decide(self, texts: Texts, found: Evidence) -> Prediction:
+        passages, attention = texts.passages, _attention(texts, found.passage_scores / 2)
+        log_odds = self._log_odds(found.columns) - tuning.DOUBT * passages.highest(attention * found.hits.struck)
+        about = expit(log_odds.astype(float))
+        if self.side is None:
+            # The user named the word, so a hit matches. Hits keep their order.
+            return Prediction(np.maximum(about, found.columns["hit"] * (0.5 + 0.05 * about)), attention)
+        # A passage in the aspect's own words needs only not to say the opposite: "Is my parcel late?"
+        named = found.hits.scattered
+        sided = (_on_side(texts, self.side) + named * passages.sentiment[:, 1]) * np.maximum(attention, named) + 1e-9
+        side = passages.highest(sided)
+        return Prediction(
+            np.maximum(about, 0.9 * found.columns["scattered"]) * side.clip(0, 1), sided / side[passages.owners]
+        )
+
+    def _log_odds(self, columns: Columns) -> np.ndarray:
+        """A mixture of two experts: the calibrator, and for a subject of its own the graph."""
+        known = self.statistics
+        log_odds = self.for_answer.log_odds(columns, known)
+        lean = (
+            tuning.PHRASES_LEAN * known["phrases"] * min(known["variety"] / 0.2, 1)
+            + tuning.FOREIGN_LEAN * known["foreign"]
+        )
+        if self.side:
+            return log_odds + lean + tuning.SIDED_LEAN
+        change, subject = _by_graph(columns) - log_odds, _own_subject(known)
+        # The graph knows subjects, not their parts. Where it finds texts with half of a phrase, as "stolen phone"
+        # for "stolen card", it may only remove.
+        change -= min(1.5 * known["found_partial"], 1) * change.clip(0)
+        return log_odds + subject * tuning.GRAPH_SAY * change + (1 - subject) * lean
+
+
+class PassageLearner(Corpus):
+    def learn(self, aspect: Aspect, side: str | None, examples: np.ndarray | None = None) -> PassageScorer:
+        scorer, found = self.study(aspect, side, examples)
+        by_calibrator = expit(1.5 * scorer.for_answer.log_odds(found.columns, scorer.statistics) + 1)
+        counts = self.shares @ expit(2 * _by_graph(found.columns)) + 1e-6, self.shares @ by_calibrator + 1e-6
+        foreign = self.texts.index.tokenizer.language not in ("en", None)
+        more = {"excess": float(np.log(counts[0] / counts[1])), "foreign": float(foreign)}
+        return scorer.replace(statistics=scorer.statistics | more)
+
+    def from_keywords(self, keywords: KeywordModel) -> tuple[Evidence, Statistics]:
+        columns, passage_scores, hits = keywords.scores(self.texts)
+        columns |= _of_neighbours(self.texts, {name: columns[name] for name in ("scattered", "above")})
+        return Evidence(columns, passage_scores, hits), keywords.statistics(columns, self)
+
+    def study(
+        self, aspect: Aspect, side: str | None, examples: np.ndarray | None = None
+    ) -> tuple[PassageScorer, Evidence]:
+        """All that the second calibrator needs, which is also what that is trained on."""
+        texts, shares, owners = self.texts, self.shares, self.texts.passages.owners
+        found, known = self.from_keywords(keywords := KeywordModel.of(aspect, examples, self))
+        columns, hit = found.columns, found.columns["scattered"]
+        columns["first"] = _first_guess(texts, found, known, shipped("seeds"))
+        likely = expit(columns["first"])
+
+        # Without the side, "rude staff" would be learned from the far commoner praise of staff.
+        attention = _attention(texts, found.passage_scores) * (_on_side(texts, side) + 0.02 if side else 1)
+        passage_seeds = normalised((shares * likely.astype(float) ** tuning.SEED_POWER)[owners] * attention)
+        seeds = normalised(texts.passages.highest(passage_seeds))
+        core, propagation = SeedModel.of(passage_seeds, self), Propagation.of(seeds, hit, self)
+        scores, ridge = core.scores(texts, "")
+        # Self-training: the passages that the seeds find say the same in other words, such as "salmon" for food.
+        wide = SeedModel.of(normalised(self.passage_shares * likely[owners] ** 0.5 * expit((ridge - 0.45) / 0.1)), self)
+        training = {"scattered": hit, "above": columns["above"], "likely": likely, "ridge": scores["ridge"]}
+        columns |= (
+            scores | wide.scores(texts, "wide_")[0] | propagation.scores(texts, hit) | _of_neighbours(texts, training)
+        )
+
+        beyond_hits = normalised(shares * columns["inside"] * (1.001 - hit))
+        known |= {
+            "mass": np.log(shares @ likely + 1e-4),
+            "seed_certainty": seeds @ likely,
+            "seeds": np.log(min(1 / (seeds @ seeds), 50)),
+            "seed_hits": seeds @ hit,
+            "middle": core.middle,
+            "noise": np.log(core.noise),
+            "wide_noise": np.log(wide.noise),
+            "wide_seeds": seeds @ columns["wide_ridge"],
+            "hit_level": ((shares * hit) @ columns["level"] + shares.min()) / (shares @ hit + shares.min()),
+            "cohesion": propagation.posterior @ propagation.cohesion,
+            "wide_cohesion": propagation.cohesion[2],
+            "core_cohesion": propagation.cohesion[9],
+            "cut": propagation.cut,
+            "reach": np.log((shares @ columns["inside"] + 1e-4) / (shares @ likely + 1e-4)),
+            "found_partial": beyond_hits @ columns["partial"],
+            "agreement": passage_seeds @ found.passage_scores,
+            "found_cosine": beyond_hits @ columns["above"],
+        }
+        statistics, calibrators = (
+            {name: float(value) for name, value in known.items()},
+            map(shipped, ("seeds", "answer")),
+        )
+        scorer = PassageScorer(side, keywords, core, wide, propagation, training, statistics, *calibrators)
+        return scorer, Evidence(columns, found.passage_scores + ridge, found.hits)
+
+
+def _first_guess(texts: Texts, found: Evidence, statistics: Statistics, calibrator: Calibrator) -> np.ndarray:
+    struck = texts.passages.highest(_attention(texts, found.passage_scores) * found.hits.struck)
+    return (calibrator.log_odds(found.columns, statistics) - tuning.DOUBT * struck).clip(-12, 6)
+
+
+def _attention(texts: Texts, scores: np.ndarray) -> np.ndarray:
+    return np.exp(tuning.ATTENTION * (scores - texts.passages.highest(scores)[texts.passages.owners]))
+
+
+def _on_side(texts: Texts, side: str) -> np.ndarray:
+    return texts.passages.sentiment[:, SENTIMENTS.index(side)].astype(np.float32)
+
+
+def _of_neighbours(texts: Texts, training: Mapping[str, np.ndarray]) -> Columns:
+    means = {f"near_{name}": texts.graph @ values for name, values in training.items()}
+    return {name: np.sign(mean) * np.sqrt(abs(mean)) for name, mean in means.items()}
+
+
+def _by_graph(columns: Columns) -> np.ndarray:
+    return tuning.GRAPH_SLOPE * (columns["past_cut"] + tuning.GRAPH_MARGIN)
+
+
+def _own_subject(known: Statistics) -> float:
+    """From 0 for a theme that turns up anywhere to 1 for a subject of its own. An island may exceed by more."""
+    cohesive = expit((known["cohesion"] - tuning.COHESIVE) / 0.012)
+    same = expit((tuning.MOST_EXCESS + 10 * max(known["cohesion"] - 0.9, 0) - known["excess"]) / 0.12)
+    return float(cohesive * same * expit((1.3 - known["length"]) / 0.15))

@@ -1,0 +1,39 @@
+"""Relevance's hand-set numbers. After a change in the first group, the calibrator must be trained again."""
+
+from typing import Final
+
+KNOWN_TERMS: Final = 3000  # the commonest terms get vectors of their own; each costs as much as a short text
+RIDGE: Final = 3.0  # in mean variances; with less, a discriminant follows the wording of its few seeds
+SEED_POWER: Final = 5.0  # seeds weigh their probability to this power, or many faint texts would outvote a few clear
+ATTENTION: Final = 6.0  # how fast a passage's weight falls as it scores below its text's best
+LEXICAL: Final = 0.5  # words beside meaning, in standard deviations; they carry names that the encoder does not know
+HIT_BONUS: Final = 0.15  # of the seeds' lead, so that a keyword speaks for its text's neighbours too
+SMOOTHING: Final = 0.9  # the neighbours' say in each round
+SMOOTHING_ROUNDS: Final = 8  # enough to cross a subject
+FEEDBACK: Final = 0.8  # the say of the texts found; near 1, an aspect slides into a larger subject beside it
+USUAL_CUT: Final = 0.6  # the level at which a subject tends to end
+CUT_SHARPNESS: Final = 30.0  # cuts are averaged by a softmax of cohesion, since the best alone would jump
+DOUBT: Final = 5.0  # taken from the log-odds of a passage with a struck word
+
+COHESIVE: Final = 0.775  # from here on an aspect is a subject of its own, whose edge the graph shows best
+MOST_EXCESS: Final = 0.55  # log of the graph's count over the calibrator's; with more, it found another subject
+GRAPH_SAY: Final = 0.9  # the graph's share in the log-odds of such a subject
+GRAPH_SLOPE: Final = 14.0  # its log-odds for each level above its cut
+GRAPH_MARGIN: Final = 0.09  # a subject's rim has few links inward, so its cohesion peaks a little early
+PHRASES_LEAN: Final = 1.5  # in log-odds: one phrase names a part, but several unlike ones stand for a whole theme
+FOREIGN_LEAN: Final = -0.7  # the calibrator saw only English, in which an encoder finds likeness less readily
+SIDED_LEAN: Final = 1.0  # the side then sifts the matches, so the subject can be drawn wider
+UNSURE_BELOW: Final = 0.7  # an expected F1 under that of a second coder
+
+SUREST: Final = 10.0  # the untaught log-odds level off here
+SHIFT: Final = 0.7  # the prior deviation of the cut-off,
+SLOPE: Final = 0.4  # of the trust in the ranking,
+KEYWORD: Final = 1.5  # of the trust in a keyword,
+DIRECTION: Final = 2.2  # of any direction of meaning,
+NEARBY: Final = 1.5  # and of the texts around one example
+NEARBY_REACH: Final = 0.2  # the fall in cosine over which that weighs 1/e as much
+HALF_TRUST: Final = 15  # examples that give all but the last half their say; one alone may be a slip
+TAUGHT_ATTENTION: Final = 0.5  # softer than for a quote, since the coder may have meant another passage
+TAUGHT_LEAN: Final = 0.8  # in log-odds: F1 and the count are best with the cut-off a little under even odds
+MOST_EXAMPLES: Final = 2000  # each Newton step takes their number cubed
+NEWTON_STEPS: Final = 30  # far more than it takes

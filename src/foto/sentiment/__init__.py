@@ -1,0 +1,1 @@
+"""Praise, complaint or neither: of a passage, a text, an aspect in a text, and a keyword."""

@@ -1,0 +1,67 @@
+"""The passages of some texts, end to end, with their vectors and sentiments."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from foto.records import Record
+
+
+class Passages(Record, frozen=True):
+    counts: np.ndarray
+    """For each text; at least one."""
+    spans: np.ndarray
+    """Where each starts and ends in its text."""
+    apart: np.ndarray
+    """Whether it has a vector of its own. Any other has its text's."""
+    vectors: np.ndarray
+    sentiment: np.ndarray
+    """The probabilities that it is negative, neutral and positive."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Passages"]) -> "Passages":
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__struct_fields__))
+
+    def of_texts(self, texts: np.ndarray) -> "Passages":
+        counts = self.counts[texts]
+        own = np.repeat(self.starts[texts] - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+        vectors = self.vectors[(np.cumsum(self.apart) - 1)[own[self.apart[own]]]]
+        return Passages(counts, self.spans[own], self.apart[own], vectors, self.sentiment[own])
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Each text's first."""
+        return np.cumsum(self.counts) - self.counts
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+    def all_vectors(self, of_texts: np.ndarray) -> np.ndarray:
+        if self.apart.all():
+            return self.vectors.astype(np.float32)
+        if len(self.spans) == len(of_texts):
+            return of_texts
+        vectors = of_texts[self.owners]
+        vectors[self.apart] = self.vectors
+        return vectors
+
+    def highest(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each passage to one for each text."""
+        return np.maximum.reduceat(values, self.starts).astype(np.float32)
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self.starts)
+
+    def best(self, values: np.ndarray) -> np.ndarray:
+        """For each text, its first passage with the highest value."""
+        is_best = values == np.maximum.reduceat(values, self.starts)[self.owners]
+        return np.minimum.reduceat(np.where(is_best, np.arange(len(values)), len(values)), self.starts)
+
+    def pieces(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        """Each text cut where a passage begins, so that nothing of it is left out."""
+        cuts = self.spans[:, 0].tolist()
+        for text, start, count in zip(texts, self.starts.tolist(), self.counts.tolist(), strict=True):
+            yield [text[a:b] for a, b in pairwise([0, *cuts[start + 1 : start + count], len(text)])]
