@@ -1,6 +1,6 @@
 """Finds the differences in shares that neither chance nor the mix of another column explains."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -168,3 +168,16 @@ class Differences:
             groups, direction = [0], 1
         text = wording.difference(shares, s, groups, direction) + caveat
         return Finding(s, groups, direction, self._is_lasting(t), tests.p[s, t] / self._limits[t] * ERROR_RATE, text)
+
+
+def without_echoes(tables: Iterable[Sequence[Finding | Mix]]) -> list[Finding | Mix]:
+    """What an earlier table says of a series, such as of its complaints, is not said again of all its mentions."""
+
+    def gist(verdict: Finding | Mix) -> tuple[int, int]:
+        return verdict.series, verdict.direction if isinstance(verdict, Finding) else 0
+
+    told: list[Finding | Mix] = []
+    for verdicts in tables:
+        known = set(map(gist, told))
+        told += [verdict for verdict in verdicts if gist(verdict) not in known]
+    return told

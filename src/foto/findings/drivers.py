@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from foto.analysis.result import Result
 from foto.aspects.definition import SENTIMENTS
-from foto.errors import InputError, quoted, unknown
+from foto.errors import InputError, unknown
 from foto.findings.accuracy import Z
 from foto.findings.contrasts import ERROR_RATE
 from foto.findings.grouping import Grouping, crossed
@@ -19,6 +19,7 @@ from foto.findings.series import rows_of, sides_of
 from foto.labels import membership
 from foto.table.scores import Scores
 from foto.table.weights import effective_size
+from foto.text import counted
 
 FEWEST_SCORED = 20
 RIDGE = 0.1
@@ -84,7 +85,12 @@ def find_drivers(
     table["stands_out"] = z > -stdtrit((table["texts"] - 1 + PRIOR_TEXTS).clip(lower=1), ERROR_RATE / 2 / tests)
     table = table.sort_values("impact", ascending=high_is_good, kind="stable", ignore_index=True)
     mean, columns = weights @ values / effective, [own.column for own in within]
-    notices = [*scores.notices, *notices]
+    silent = np.count_nonzero(result.chosen & ~result.answered & ~np.isnan(scores.values))
+    notices = [
+        *scores.notices,
+        *notices,
+        *[f"Left out: {counted(silent, 'row')} with a score but no answer."] * bool(silent),
+    ]
     return Drivers(result, scores.name, table, int(scored.sum()), effective, mean, net, high_is_good, columns, notices)
 
 
@@ -168,10 +174,9 @@ def _strays(texts: pd.DataFrame, name: str) -> list[str]:
     errors = texts["tone"].var() / points["size"]
     last = (tones - Z * np.sqrt(errors)).idxmax()
     beyond = points.index[points.index > last]
-    if not ((tones[last] - tones[beyond]) > CERTAIN * np.sqrt(errors[last] + errors[beyond])).any():
-        return []
-    codes = [f"{code:g}" for code in beyond]
+    back = beyond[(tones[last] - tones[beyond]) > CERTAIN * np.sqrt(errors[last] + errors[beyond])]
+    codes = ",".join(f"{code:g}" for code in back)
     return [
-        f"By their texts, the scale of {name} ends at {last:g}, before {quoted(codes)}. If those mean no answer, the "
-        f"figures are wrong until you add --missing {','.join(codes)}."
-    ]
+        f"The texts with a {name} of {codes} do not fit the order of the scale. If that means no answer, the figures "
+        f"are wrong until you add --missing {codes}, with any other such codes."
+    ] * bool(codes)

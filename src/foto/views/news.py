@@ -10,13 +10,13 @@ from rich.text import Text
 from foto.analysis.result import Result
 from foto.findings import wording
 from foto.findings.columns import Columns
-from foto.findings.differences import Differences
+from foto.findings.differences import Differences, without_echoes
 from foto.findings.grouping import new_against_earlier
 from foto.findings.quotes import own_quotes
 from foto.findings.series import series_of, sides_of
 from foto.findings.shares import Shares
 from foto.text import counted, one_line, percent
-from foto.views.tabulation import grid, verdicts
+from foto.views.tabulation import grid
 
 MOST_TOPICS = 10
 
@@ -45,7 +45,10 @@ def _comparison(result: Result, first: int, examples: int) -> Iterator[Renderabl
         columns[f"of the {(result.answered & earlier).sum():,} before"] = list(map(percent, before))
     columns["of all earlier"] = list(map(percent, shares.share[:, 0]))
     rows = [[one_line(shares.series[s].name, 36), *(own[s] for own in columns.values())] for s in order]
-    yield from map(Text, [*grid([["", *columns], *rows]), "", *verdicts(Differences(shares, Columns(result)))])
+    others, sides = Columns(result), [side for side in sides_of(result) if side != "positive"]
+    found = [Differences(Shares(result, series_of(result, of, side), grouping), others) for side in reversed(sides)]
+    sentences = [one_line(own.text) for own in without_echoes([own.verdicts for own in found])] or [wording.NOTHING]
+    yield from map(Text, [*grid([["", *columns], *rows]), "", *sentences])
     yield Text(wording.errors(shares), "dim")
     for s in order if result.aspects and examples else []:
         own = shares.series[s]

@@ -88,7 +88,9 @@ def signed(number: float, decimals: int) -> str:
 def score_words(drivers: Drivers) -> str:
     nps = "" if drivers.nps is None else f", and the NPS is {signed(drivers.nps, 1)}"
     low = "" if drivers.high_is_good else " (low is good)"
-    size = f" (effective size {drivers.effective:,.0f})" * bool(drivers.result.weight)
+    size = f" (effective size {drivers.effective:,.0f})" * bool(
+        drivers.result.weight and drivers.scored < drivers.result.answered.sum()
+    )
     base = f"{counted(drivers.scored, 'answer')} with a score{size}"
     return f"The mean {drivers.score} is {drivers.mean:.2f}{low}{nps}, of {base}."
 

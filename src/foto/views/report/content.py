@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from foto.analysis.selection import values_of
 from foto.aspects.definition import SENTIMENTS
 from foto.findings.columns import Columns
 from foto.findings.crosstab import MOST_COLUMNS, Crosstab, cross_table, uncovered
-from foto.findings.differences import Differences, Finding, Mix
+from foto.findings.differences import Differences, Finding, Mix, without_echoes
 from foto.findings.drivers import Drivers
 from foto.findings.grouping import Grouping, group_rows
 from foto.findings.quotes import own_quotes
@@ -83,14 +82,8 @@ class Content:
 
     @cached_property
     def changes(self) -> list[Finding | Mix]:
-        """What is said of an aspect's complaints is not said again of the aspect."""
-        found: dict[Any, Finding | Mix] = {}
-        for own in (self.over_time[side] for side in ("negative", "all") if side in self.over_time):
-            told = {key[:2] for key in found}
-            current = [finding for finding in own.findings if self.timeline.concerns(finding)]
-            found |= {(f.series, f.direction, *f.groups): f for f in current if (f.series, f.direction) not in told}
-            found |= {(mix.series, 0): mix for mix in own.mixes if (mix.series, 0) not in told}
-        return list(found.values())
+        tables = (self.over_time[side] for side in ("negative", "all") if side in self.over_time)
+        return without_echoes([*filter(self.timeline.concerns, own.findings), *own.mixes] for own in tables)
 
     @cached_property
     def fix_first(self) -> pd.DataFrame:
@@ -214,7 +207,7 @@ class Content:
     @cached_property
     def uncovered(self) -> pd.DataFrame:
         """Topics, counted and quoted by their texts that match nothing. Those with the most complaints come first."""
-        result, rows = self.result, []
+        result, rows = self.result, list[tuple]()
         topic_of = result.topic_index[self.without_aspect]
         negative = (
             np.zeros(len(result.chosen), bool)
@@ -239,7 +232,12 @@ class Content:
             rows.append(
                 (topic.id, topic.name, sizes[z], result.share_of(members), complaints[z], list(topic.words[:8]), quotes)
             )
+        if result.aspects and len(rest := self.without_aspect[~np.isin(topic_of, free[:UNCOVERED])]):
+            passages = result.distinct_passages(rest[np.argsort(~negative[rest], kind="stable")][:50], None, QUOTES)
+            quotes = [one_line(own, QUOTE_LENGTH) for own in passages]
+            rows.append((None, "Others", len(rest), result.share_of(rest), negative[rest].sum(), [], quotes))
         table = pd.DataFrame(rows, columns=["topic", "name", "texts", "share", "negative", "words", "quotes"])
+        table = table.astype({"topic": "Int64"})
         return table if self.has_sides else table.drop(columns="negative")
 
     @property
