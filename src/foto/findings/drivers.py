@@ -85,7 +85,7 @@ def find_drivers(
     table["stands_out"] = z > -stdtrit((table["texts"] - 1 + PRIOR_TEXTS).clip(lower=1), ERROR_RATE / 2 / tests)
     table = table.sort_values("impact", ascending=high_is_good, kind="stable", ignore_index=True)
     mean, columns = weights @ values / effective, [own.column for own in within]
-    silent = np.count_nonzero(result.chosen & ~result.answered & ~np.isnan(scores.values))
+    silent = int(np.count_nonzero(result.chosen & ~result.answered & ~np.isnan(scores.values)))
     notices = [
         *scores.notices,
         *notices,
