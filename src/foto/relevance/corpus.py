@@ -1,6 +1,7 @@
 """What is worked out once for the training texts, whatever the aspect."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -52,6 +53,11 @@ class Corpus:
         """Of the commonest terms; none without an encoder."""
         labels = self.vocabulary.labels[: tuning.KNOWN_TERMS]
         return self.embed(labels) if self.embed else np.empty((0, len(self.parts.mean)), np.float32)
+
+
+def ramp(values: Any, low: float, high: float) -> Any:
+    """From 0 at `low` to 1 at `high`."""
+    return np.clip((values - low) / (high - low), 0, 1)
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from foto.aspects.definition import Aspect
 from foto.records import Record
-from foto.relevance.corpus import Corpus, best_term
+from foto.relevance.corpus import Corpus, best_term, ramp
 from foto.relevance.protocol import Texts
 from foto.words.index import WordIndex
 from foto.words.tokens import Tokenizer
@@ -75,7 +75,11 @@ class Phrase(Record, frozen=True):
         word, *each = (best_term(texts.parts.words, cosines) for cosines in self.terms)
         # A passage that is nearer to "card" than to "stolen card" is about the wider subject.
         narrow = 2 * above - np.max(words or [above], axis=0)
-        return np.array([above, above + self.offsets[1], narrow, whitened, word, np.min(each or [word], axis=0)])
+        # Here a term stands only for the word that it is nearest to, or "refund" would do for "denied" as well.
+        nearest = self.terms[1:] * (self.terms[1:] >= self.terms[1:].max(axis=0, initial=0))
+        own = [best_term(texts.parts.words, cosines) for cosines in nearest] or [word]
+        by_words = word, np.min(each or [word], axis=0), np.min(own, axis=0), np.max(own, axis=0)
+        return np.array([above, above + self.offsets[1], narrow, whitened, *by_words])
 
 
 class KeywordModel(Record, frozen=True):
@@ -102,10 +106,10 @@ class KeywordModel(Record, frozen=True):
         """For each text, and one score for each passage."""
         hits, passages = Hits.of(self.keywords, self.against, texts.index), texts.passages
         hit, scattered, partial = map(passages.highest, hits[:3])
-        best = np.full((6, len(hits.exact)), -np.inf if self.phrases else 0, np.float32)
+        best = np.full((8, len(hits.exact)), -np.inf if self.phrases else 0, np.float32)
         for phrase in self.phrases:
             np.maximum(best, phrase.scores(texts), out=best)
-        above, cosine, narrow, whitened, word, all_words = map(passages.highest, best)
+        above, cosine, narrow, whitened, word, all_words, weakest, strongest = map(passages.highest, best)
         columns = {
             "hit": hit,
             "scattered": scattered,
@@ -119,6 +123,11 @@ class KeywordModel(Record, frozen=True):
             "beyond_words": narrow - above,
             "word": np.maximum(word, hit).clip(0.3, 0.9),
             "all_words": np.maximum(all_words, scattered).clip(0.2, 0.9),
+            # It has something like one word of a phrase, nothing like another, and is not like the whole.
+            "half": ramp(strongest, 0.4, 0.6)
+            * ramp(weakest, 0.45, 0.3)
+            * ramp(narrow - above, 0.3, 0.1)
+            * (1 - scattered),
         }
         return columns, (0.6 * best[0] + (0.3 if self.phrases else 1) * hits.scattered).astype(np.float32), hits
 

@@ -13,7 +13,7 @@ from foto.aspects.definition import SENTIMENTS, Aspect
 from foto.records import Record
 from foto.relevance import tuning
 from foto.relevance.calibrator import Calibrator, shipped
-from foto.relevance.corpus import Corpus, normalised
+from foto.relevance.corpus import Corpus, normalised, ramp
 from foto.relevance.keywords import Columns, Hits, KeywordModel, Statistics
 from foto.relevance.propagation import Propagation
 from foto.relevance.protocol import Labels, Prediction, Texts
@@ -72,27 +72,36 @@ class PassageScorer(Record, frozen=True, tag="passages"):
         """A mixture of two experts: the calibrator, and for a subject of its own the graph."""
         known = self.statistics
         log_odds = self.for_answer.log_odds(columns, known)
-        lean = (
-            tuning.PHRASES_LEAN * known["phrases"] * min(known["variety"] / 0.2, 1)
-            + tuning.FOREIGN_LEAN * known["foreign"]
-        )
+        several = ramp(known["variety"], 0, 0.2)
+        lean = tuning.PHRASES_LEAN * known["phrases"] * several + tuning.FOREIGN_LEAN * known["foreign"]
         if self.side:
-            return log_odds + lean + tuning.SIDED_LEAN
+            # Where hardly anyone takes the other side, as in tickets, "denied refund" must mean more than a complaint.
+            return log_odds + lean + tuning.SIDED_LEAN * (2 * ramp(known["opposed"], 0, tuning.CONTESTED) - 1)
         change, subject = _by_graph(columns) - log_odds, _own_subject(known)
         # The graph knows subjects, not their parts. Where it finds texts with half of a phrase, as "stolen phone"
         # for "stolen card", it may only remove.
         change -= min(1.5 * known["found_partial"], 1) * change.clip(0)
-        return log_odds + subject * tuning.GRAPH_SAY * change + (1 - subject) * lean
+        # A phrase whose words mostly stand alone is not a term such as "customer service". It needs both halves.
+        half = known["phrases"] * (1 - several) * ramp(known["wider"], 1.5, 2.5) * columns["half"]
+        return log_odds + subject * tuning.GRAPH_SAY * change + (1 - subject) * lean - tuning.HALF_DOUBT * half
 
 
 class PassageLearner(Corpus):
     def learn(self, aspect: Aspect, side: str | None, examples: np.ndarray | None = None) -> PassageScorer:
         scorer, found = self.study(aspect, side, examples)
-        by_calibrator = expit(1.5 * scorer.for_answer.log_odds(found.columns, scorer.statistics) + 1)
-        counts = self.shares @ expit(2 * _by_graph(found.columns)) + 1e-6, self.shares @ by_calibrator + 1e-6
-        foreign = self.texts.index.tokenizer.language not in ("en", None)
-        more = {"excess": float(np.log(counts[0] / counts[1])), "foreign": float(foreign)}
-        return scorer.replace(statistics=scorer.statistics | more)
+        texts, shares, hit = self.texts, self.shares, found.columns["scattered"]
+        log_odds = scorer.for_answer.log_odds(found.columns, scorer.statistics)
+        by_graph = expit(2 * _by_graph(found.columns))
+        beyond = by_graph * (1 - hit)
+        links = hit @ (self.links @ beyond) + beyond @ (self.links @ hit)
+        about = (shares * expit(log_odds))[texts.passages.owners] * _attention(texts, found.passage_scores / 2)
+        more = {
+            "excess": np.log((shares @ by_graph + 1e-6) / (shares @ expit(1.5 * log_odds + 1) + 1e-6)),
+            "linked": (links + 1e-9) / (min(shares @ hit, shares @ beyond) + 1e-9),
+            "opposed": normalised(about) @ _on_side(texts, "positive" if side == "negative" else "negative"),
+            "foreign": texts.index.tokenizer.language not in ("en", None),
+        }
+        return scorer.replace(statistics=scorer.statistics | {name: float(value) for name, value in more.items()})
 
     def from_keywords(self, keywords: KeywordModel) -> tuple[Evidence, Statistics]:
         columns, passage_scores, hits = keywords.scores(self.texts)
@@ -176,4 +185,9 @@ def _own_subject(known: Statistics) -> float:
     """From 0 for a theme that turns up anywhere to 1 for a subject of its own. An island may exceed by more."""
     cohesive = expit((known["cohesion"] - tuning.COHESIVE) / 0.012)
     same = expit((tuning.MOST_EXCESS + 10 * max(known["cohesion"] - 0.9, 0) - known["excess"]) / 0.12)
-    return float(cohesive * same * expit((1.3 - known["length"]) / 0.15))
+    return float(
+        cohesive
+        * same
+        * ramp(known["linked"], tuning.LINKED / 2, tuning.LINKED)
+        * expit((1.3 - known["length"]) / 0.15)
+    )

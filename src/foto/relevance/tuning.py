@@ -17,12 +17,15 @@ DOUBT: Final = 5.0  # taken from the log-odds of a passage with a struck word
 
 COHESIVE: Final = 0.775  # from here on an aspect is a subject of its own, whose edge the graph shows best
 MOST_EXCESS: Final = 0.55  # log of the graph's count over the calibrator's; with more, it found another subject
+LINKED: Final = 0.2  # links between the hits and the rest, for each text; with fewer, the rest is another subject
 GRAPH_SAY: Final = 0.9  # the graph's share in the log-odds of such a subject
 GRAPH_SLOPE: Final = 14.0  # its log-odds for each level above its cut
 GRAPH_MARGIN: Final = 0.09  # a subject's rim has few links inward, so its cohesion peaks a little early
 PHRASES_LEAN: Final = 1.5  # in log-odds: one phrase names a part, but several unlike ones stand for a whole theme
+HALF_DOUBT: Final = 1.75  # in log-odds, for a gift card when the aspect is "stolen card"
 FOREIGN_LEAN: Final = -0.7  # the calibrator saw only English, in which an encoder finds likeness less readily
 SIDED_LEAN: Final = 1.0  # the side then sifts the matches, so the subject can be drawn wider
+CONTESTED: Final = 0.1  # the share on the other side from which a side sifts at all
 UNSURE_BELOW: Final = 0.7  # an expected F1 under that of a second coder
 
 SUREST: Final = 10.0  # the untaught log-odds level off here

@@ -71,12 +71,31 @@ def focused_map(
         links = links_of(pairs, place, len(own))
         texts = descend(start[order], links, schedule, focus, "Focusing the map", progress)[place]
     texts = (texts / unit).astype(np.float32)
-    centres = _topic_positions(texts, topics)
-    texts = _kept_apart(texts, centres, topics, exclusive) if exclusive.any() else texts
-
     aspects = np.full((len(relevance), base.shape[1]), np.nan, np.float32)
     aspects[matched] = centre_weights @ texts
+    texts = _nearer_if_more_relevant(texts, aspects[matched], active)
+    centres = _topic_positions(texts, topics)
+    texts = _kept_apart(texts, centres, topics, exclusive) if exclusive.any() else texts
     return Focused(texts, centres, aspects)
+
+
+def _nearer_if_more_relevant(start: np.ndarray, aspects: np.ndarray, relevance: np.ndarray) -> np.ndarray:
+    """Gives the places nearest to each aspect to its matches. A text keeps its direction, and so its neighbours.
+
+    Descent alone leaves the bystanders that are held there by their own links.
+    """
+    texts = start.copy()
+    for aspect, scores in zip(aspects, relevance, strict=True):
+        offsets, matches = texts - aspect, scores >= 0.5
+        distances = np.linalg.norm(offsets, axis=1) + 1e-6
+        places = np.sort(distances)
+        rim = places[min(matches.sum(), len(places) - 1)]
+        due = places[np.argsort(np.argsort(-scores, kind="stable"))]
+        inside = distances < rim
+        wanted = np.where(matches, np.where(inside, np.sqrt(distances * due), due), rim + tuning.RIM * distances)
+        moves = np.where(matches, scores >= relevance.max(axis=0), inside & (relevance.max(axis=0) < 0.5))
+        texts[moves] = aspect + offsets[moves] * (wanted / distances)[moves, None]
+    return texts
 
 
 def _kept_apart(start: np.ndarray, centres: np.ndarray, topics: np.ndarray, exclusive: np.ndarray) -> np.ndarray:

@@ -21,3 +21,4 @@ GRID: Final = {2: 128, 3: 32}  # cells along an axis for the repulsion, by dimen
 TOPIC_STEPS: Final = 20  # of Eq. 2's likelihood, which shifts a topic only a little from its mean
 TOPIC_RATE: Final = 0.2  # small enough not to overshoot a border
 TOPIC_TIE: Final = 0.03  # holds a topic near its mean where no border is in dispute
+RIM: Final = 0.15  # of an aspect's radius: the width of the ring that takes the bystanders from inside it
