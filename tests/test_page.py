@@ -92,7 +92,7 @@ def test_hover_and_click_show_a_text_whole(page, analysis, documents):
     panel = page.get_by_role("article")
     expect(panel.locator("blockquote")).to_have_text(text)
     expect(panel.locator("dd")).to_have_text([str(row["row"]), row["date"], row["channel"]])
-    expect(panel).to_contain_text(f"close to “{documents['text'][int(row['why_refund'].split()[3][:-1])][:30]}")
+    expect(panel).to_contain_text(f"close to “{documents['quote_refund'][int(row['why_refund'].split()[3][:-1])][:30]}")
     share = analysis.topic_proportions().iloc[row["row"]].max()
     expect(panel.get_by_role("region", name="Topic mixture").get_by_role("button").first).to_have_text(
         f"{row['topic_name']}{share:.1%}"

@@ -96,12 +96,13 @@ def _learn(aspect: Aspect, side: str | None, sample: Sample, drawn: Oversample |
     coded, untaught = _coded(aspect, sample, drawn, reader), learned()
     labels = Labels.of(aspect, coded.index)
     inputs = _inputs(untaught, coded, labels, reference)
-    found = (untaught.predict(sample.batch, Labels.of(aspect, sample.batch.index), reference).relevance >= 0.5).sum()
-    if found < tuning.FEWEST_FOUND and (labels.judged > 0).any():
+    of_all = _inputs(untaught, sample.batch, Labels.of(aspect, sample.batch.index), reference)
+    if (of_all.log_odds >= 0).sum() < tuning.FEWEST_FOUND and (labels.judged > 0).any():
         # The keywords find next to nothing, so the examples have to say what the aspect is.
         untaught = learned(inputs.vectors[labels.judged > 0][: tuning.MOST_PHRASES])
         inputs = _inputs(untaught, coded, labels, reference)
-    return untaught.replace(correction=Correction.of(inputs, labels.judged > 0, learner.parts.mean))
+        of_all = _inputs(untaught, sample.batch, Labels.of(aspect, sample.batch.index), reference)
+    return untaught.replace(correction=Correction.of(inputs, labels.judged > 0, of_all.centre()))
 
 
 def _inputs(learned: Learned, batch: Batch, labels: Labels, reference: Reference) -> Inputs:

@@ -77,13 +77,16 @@ class PassageScorer(Record, frozen=True, tag="passages"):
         if self.side:
             # Where hardly anyone takes the other side, as in tickets, "denied refund" must mean more than a complaint.
             return log_odds + lean + tuning.SIDED_LEAN * (2 * ramp(known["opposed"], 0, tuning.CONTESTED) - 1)
-        change, subject = _by_graph(columns) - log_odds, _own_subject(known)
+        by_graph, subject = _by_graph(columns), _own_subject(known)
         # The graph knows subjects, not their parts. Where it finds texts with half of a phrase, as "stolen phone"
         # for "stolen card", it may only remove.
-        change -= min(1.5 * known["found_partial"], 1) * change.clip(0)
-        # A phrase whose words mostly stand alone is not a term such as "customer service". It needs both halves.
-        half = known["phrases"] * (1 - several) * ramp(known["wider"], 1.5, 2.5) * columns["half"]
-        return log_odds + subject * tuning.GRAPH_SAY * change + (1 - subject) * lean - tuning.HALF_DOUBT * half
+        change = by_graph - log_odds - min(1.5 * known["found_partial"], 1) * (by_graph - log_odds).clip(0)
+        # A phrase that many texts hold is a term here, such as "customer service". Another needs both its halves.
+        phrase, term = known["phrases"] * (1 - several), ramp(known["hits"], np.log(11), np.log(30))
+        half = phrase * (1 - term) * ramp(known["wider"], 1.5, 2.5) * columns["half"]
+        stray = _is_cohesive(known) * (1 - _holds_the_hits(known)) * expit(2 * by_graph) * (1 - columns["scattered"])
+        log_odds += subject * tuning.GRAPH_SAY * change + (1 - subject) * (lean + tuning.TERM_LEAN * phrase * term)
+        return log_odds - tuning.HALF_DOUBT * half - tuning.STRAY_DOUBT * stray
 
 
 class PassageLearner(Corpus):
@@ -92,12 +95,13 @@ class PassageLearner(Corpus):
         texts, shares, hit = self.texts, self.shares, found.columns["scattered"]
         log_odds = scorer.for_answer.log_odds(found.columns, scorer.statistics)
         by_graph = expit(2 * _by_graph(found.columns))
-        beyond = by_graph * (1 - hit)
+        size, beyond = shares @ by_graph, by_graph * (1 - hit)
         links = hit @ (self.links @ beyond) + beyond @ (self.links @ hit)
         about = (shares * expit(log_odds))[texts.passages.owners] * _attention(texts, found.passage_scores / 2)
         more = {
-            "excess": np.log((shares @ by_graph + 1e-6) / (shares @ expit(1.5 * log_odds + 1) + 1e-6)),
+            "excess": np.log((size + 1e-6) / (shares @ expit(1.5 * log_odds + 1) + 1e-6)),
             "linked": (links + 1e-9) / (min(shares @ hit, shares @ beyond) + 1e-9),
+            "held": ((shares * hit) @ (by_graph - size) + 1e-9) / (shares @ hit * (1.01 - size) + 1e-9),
             "opposed": normalised(about) @ _on_side(texts, "positive" if side == "negative" else "negative"),
             "foreign": texts.index.tokenizer.language not in ("en", None),
         }
@@ -183,11 +187,14 @@ def _by_graph(columns: Columns) -> np.ndarray:
 
 def _own_subject(known: Statistics) -> float:
     """From 0 for a theme that turns up anywhere to 1 for a subject of its own. An island may exceed by more."""
-    cohesive = expit((known["cohesion"] - tuning.COHESIVE) / 0.012)
     same = expit((tuning.MOST_EXCESS + 10 * max(known["cohesion"] - 0.9, 0) - known["excess"]) / 0.12)
-    return float(
-        cohesive
-        * same
-        * ramp(known["linked"], tuning.LINKED / 2, tuning.LINKED)
-        * expit((1.3 - known["length"]) / 0.15)
-    )
+    return float(_is_cohesive(known) * _holds_the_hits(known) * same * expit((1.3 - known["length"]) / 0.15))
+
+
+def _is_cohesive(known: Statistics) -> float:
+    return expit((known["cohesion"] - tuning.COHESIVE) / 0.012)
+
+
+def _holds_the_hits(known: Statistics) -> float:
+    """If the subject that the graph found lacks the hits, or has no links to them, it is another one."""
+    return ramp(known["held"] / tuning.HELD, 1 / 3, 1) * ramp(known["linked"] / tuning.LINKED, 1 / 2, 1)

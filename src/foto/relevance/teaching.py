@@ -8,6 +8,7 @@ order of the examples does not matter, and an example that the model expected ha
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit
 
 from foto.geometry import unit
@@ -24,12 +25,19 @@ class Inputs(NamedTuple):
     hits: np.ndarray
     vectors: np.ndarray
     """The mean of its passages, by how relevant each is."""
+    words: sparse.csr_array
 
     @classmethod
     def of(cls, texts: Texts, labels: Labels, untaught: Prediction) -> "Inputs":
         weights = membership(texts.passages.owners, len(labels.keyword)).T * untaught.attention**tuning.TAUGHT_ATTENTION
         log_odds = logit(untaught.relevance.clip(1e-9, 1 - 1e-9))
-        return cls(log_odds, labels.keyword >= 0, unit(weights.astype(np.float32) @ texts.parts.meaning))
+        hits = labels.keyword >= 0
+        log_odds = np.where(hits & (log_odds >= 0), log_odds.clip(tuning.LEAST_HIT), log_odds)
+        return cls(log_odds, hits, unit(weights.astype(np.float32) @ texts.parts.meaning), texts.whole.words)
+
+    def centre(self) -> np.ndarray:
+        """Of the aspect. Seen from there its texts differ, so a mark on one does not speak for all."""
+        return np.average(self.vectors, axis=0, weights=expit(self.log_odds) ** 2).astype(np.float32)
 
     def traits(self) -> np.ndarray:
         shift = np.full(len(self.hits), tuning.SHIFT)
@@ -45,6 +53,7 @@ class Correction(Record, frozen=True):
     trait_weights: np.ndarray
     examples: np.ndarray
     example_weights: np.ndarray
+    word_weights: np.ndarray
 
     @classmethod
     def of(cls, examples: Inputs, relevant: np.ndarray, centre: np.ndarray) -> "Correction":
@@ -52,6 +61,7 @@ class Correction(Record, frozen=True):
         trust = (len(relevant) / (len(relevant) + tuning.HALF_TRUST)) ** 2
         traits, vectors, prior = examples.traits(), unit(examples.vectors - centre), examples.prior()
         covariance, weights = trust * traits @ traits.T + _kernel(vectors, vectors, trust), np.zeros(len(relevant))
+        covariance += tuning.WORDS**2 * (examples.words @ examples.words.T).toarray()
         for _ in range(tuning.NEWTON_STEPS):
             chance = expit(prior + covariance @ weights)
             curvature = (chance * (1 - chance)).clip(0.02)
@@ -59,13 +69,14 @@ class Correction(Record, frozen=True):
             weights += 0.7 * step
             if np.abs(step).max() < 1e-4:
                 break
-        return cls(centre, trust * traits.T @ weights, vectors, weights)
+        return cls(centre, trust * traits.T @ weights, vectors, weights, tuning.WORDS**2 * weights @ examples.words)
 
     def relevance(self, inputs: Inputs) -> np.ndarray:
         count, vectors = len(self.examples), unit(inputs.vectors - self.centre)
         trust = (count / (count + tuning.HALF_TRUST)) ** 2
         blocks = np.array_split(vectors, 1 + len(vectors) * count // 4_000_000)
         near = np.concatenate([_kernel(block, self.examples, trust) @ self.example_weights for block in blocks])
+        near += inputs.words @ self.word_weights
         return expit(inputs.prior() + inputs.traits() @ self.trait_weights + near + trust * tuning.TAUGHT_LEAN)
 
 

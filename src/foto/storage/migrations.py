@@ -83,9 +83,10 @@ def _focus_map(old: Json, state: dict[str, np.ndarray], positions: np.ndarray) -
     def learned(prefix: str) -> Json:
         arrays = {name: f"{prefix}{name}" for name in ("direction", "scores", "correction")}
         scale = zip(("smoothing", "bonus", "cutoff", "softness"), state[f"{prefix}scale"].tolist(), strict=True)
-        subset = {"texts": [], "encoded": encoded(prefix), **dict.fromkeys(("neighbours", "rows", "of_row"), "none")}
-        reach = state.get(f"{prefix}reach")
-        extra = None if reach is None else {"subset": subset, "words": words(prefix), "reach": reach.item()}
+        extra = None
+        if (reach := state.get(f"{prefix}reach")) is not None:
+            subset = {"texts": [], "encoded": encoded(prefix)} | dict.fromkeys(("neighbours", "rows", "of_row"), "none")
+            extra = {"subset": subset, "words": words(prefix), "reach": reach.item()}
         return {"scorer": {"type": "graph", **arrays, **dict(scale)}, "extra": extra}
 
     shards: Any = {"of_row": "rows", "encoded": encoded("")}

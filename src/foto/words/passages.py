@@ -95,5 +95,6 @@ def _bounded(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _trimmed(text: str, start: int, end: int) -> Span:
-    piece = text[start:end].rstrip().rstrip(",;:，；،|•-–—").rstrip() or text[start:end]
+    joints = ",;:，；،|•-–—" if end < len(text) else ""
+    piece = text[start:end].rstrip().rstrip(joints).rstrip() or text[start:end]
     return start + len(piece) - len(piece.lstrip() or piece), start + len(piece)
