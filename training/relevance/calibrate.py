@@ -6,7 +6,6 @@ import pickle
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 from benches import Case
@@ -123,8 +122,7 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path, help="the folder with the folds' adapters; what is read is kept there too")
     given = parser.parse_args()
     # A strung text's vector is the mean of its passages', as a short text's is. That spares encoding it.
-    with patch("foto.focusmap.tuning.READ_WHOLE_FROM", 10**9):
-        for stage in ("seeds", "answer"):
-            data = sample(TrainingSet(Sources(given.data, given.reviews), given.work), stage)
-            (given.work / f"{stage}.sample").write_bytes(pickle.dumps(data))
-            train(stage, data)
+    for stage in ("seeds", "answer"):
+        data = sample(TrainingSet(Sources(given.data, given.reviews), given.work), stage)
+        (given.work / f"{stage}.sample").write_bytes(pickle.dumps(data))
+        train(stage, data)

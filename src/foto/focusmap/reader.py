@@ -10,7 +10,6 @@ import numpy as np
 from foto.analysis.settings import Settings
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
-from foto.focusmap import tuning
 from foto.focusmap.encoding import Distinct, Encoded
 from foto.geometry import unit
 from foto.labels import first_copies
@@ -117,13 +116,10 @@ class Reader(Record, frozen=True):
         ]
         apart, several = np.repeat(counts > 1, counts) & isinstance(source, Encoder), np.flatnonzero(counts > 1)
         if isinstance(source, Encoder):
-            long = [i for i in several.tolist() if len(texts[i]) > tuning.READ_WHOLE_FROM]
-            own, whole = np.split(
-                source.encode([*wording, *(readable(texts[i]) for i in long)], progress), [len(spans)]
-            )
+            # The mean of a text's passages maps it as well as a second pass over the whole would.
+            own = source.encode(wording, progress)
             vectors, weighted = own[np.cumsum(counts) - counts], own[apart] * np.sqrt(np.diff(spans[apart]), dtype="f4")
             vectors[several] = unit(np.add.reduceat(weighted, np.cumsum(counts[several]) - counts[several]))
-            vectors[long] = whole
         else:
             vectors, own = source, np.repeat(source, counts, axis=0)
         encoder = source if isinstance(source, Encoder) else self.encoder

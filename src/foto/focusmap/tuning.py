@@ -2,7 +2,6 @@
 
 from typing import Final
 
-READ_WHOLE_FROM: Final = 120  # characters; the mean of a shorter text's passages is as good, and spares a pass
 HITS: Final = 200  # keyword hits that are enough to learn an aspect from
 KEYWORD_HITS: Final = 20  # hits that are enough to show what one keyword means
 SCARCE_HITS: Final = 50  # with fewer, the texts near the keyword's own vector are needed too
