@@ -121,7 +121,6 @@ if __name__ == "__main__":
     parser.add_argument("reviews", type=Path, help="the folder that sentiment/reviews.py filled")
     parser.add_argument("work", type=Path, help="the folder with the folds' adapters; what is read is kept there too")
     given = parser.parse_args()
-    # A strung text's vector is the mean of its passages', as a short text's is. That spares encoding it.
     for stage in ("seeds", "answer"):
         data = sample(TrainingSet(Sources(given.data, given.reviews), given.work), stage)
         (given.work / f"{stage}.sample").write_bytes(pickle.dumps(data))
