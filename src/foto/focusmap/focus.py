@@ -52,7 +52,8 @@ def answer(
     # 4. Move the texts that the question concerns.
     exclusive = np.array([*(own.extra is not None for own in learned), False])[kind_of]
     graph, relevance = (affinities.neighbours, affinities.pairs), scores.rescaled()[order]
-    layout = focused_map(base.positions, base.unit, *graph, clusters.topics, exclusive, relevance, shards.progress)
+    topics = clusters.topics, kind_of, exclusive
+    layout = focused_map(base.positions, base.unit, *graph, *topics, relevance, shards.progress)
 
     # 5. Describe the topics and the aspects in words.
     vocabulary = mapped.reference.vocabulary.with_keywords((w for a in aspects for w in a.keywords), mapped.tokens)

@@ -31,12 +31,13 @@ def focused_map(
     neighbours: np.ndarray,
     pairs: sparse.coo_array,
     topics: np.ndarray,
+    kind_of: np.ndarray,
     exclusive: np.ndarray,
     relevance: np.ndarray,
     progress: Progress,
 ) -> Focused:
     """`relevance` is aspects by texts, with matches at ½ or more. `topics` is the topic that each text should get,
-    and `exclusive` marks those that must hold no other text."""
+    `kind_of` each topic's aspect or -1, and `exclusive` marks the topics that must hold no other text."""
     matched = (relevance >= 0.5).any(axis=1)
     active = relevance[matched].astype(np.float32)
     centre_weights = np.where(active >= 0.5, active - 0.49, 0) ** 2
@@ -73,8 +74,8 @@ def focused_map(
     texts = (texts / unit).astype(np.float32)
     aspects = np.full((len(relevance), base.shape[1]), np.nan, np.float32)
     aspects[matched] = centre_weights @ texts
-    texts = _nearer_if_more_relevant(texts, aspects[matched], active)
     centres = _topic_positions(texts, topics)
+    texts = _within_topics(texts, _nearer_if_more_relevant(texts, aspects[matched], active), centres, topics, kind_of)
     texts = _kept_apart(texts, centres, topics, exclusive) if exclusive.any() else texts
     return Focused(texts, centres, aspects)
 
@@ -95,6 +96,21 @@ def _nearer_if_more_relevant(start: np.ndarray, aspects: np.ndarray, relevance: 
         wanted = np.where(matches, np.where(inside, np.sqrt(distances * due), due), rim + tuning.RIM * distances)
         moves = np.where(matches, scores >= relevance.max(axis=0), inside & (relevance.max(axis=0) < 0.5))
         texts[moves] = aspect + offsets[moves] * (wanted / distances)[moves, None]
+    return texts
+
+
+def _within_topics(
+    start: np.ndarray, goal: np.ndarray, centres: np.ndarray, topics: np.ndarray, kind_of: np.ndarray
+) -> np.ndarray:
+    """Moves each text as far towards its goal as it can without draining its topic or entering another aspect's."""
+    texts, moving = start.copy(), np.flatnonzero((start != goal).any(axis=1))
+    before, own = nearest_topic(start[moving], centres), topics[moving]
+    leaving = np.bincount(own, nearest_topic(goal[moving], centres) != own, len(centres))
+    may_leave = (leaving <= tuning.MOST_LEAVING * np.bincount(topics))[own]
+    for share in np.linspace(0, 1, 7)[1:]:
+        now = nearest_topic(tried := start[moving] + share * (goal - start)[moving], centres)
+        allowed = (now == before) | (now == own) | (may_leave & (kind_of[now] == kind_of[own]))
+        texts[moving[allowed]] = tried[allowed]
     return texts
 
 

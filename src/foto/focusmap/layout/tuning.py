@@ -22,3 +22,4 @@ TOPIC_STEPS: Final = 20  # of Eq. 2's likelihood, which shifts a topic only a li
 TOPIC_RATE: Final = 0.2  # small enough not to overshoot a border
 TOPIC_TIE: Final = 0.03  # holds a topic near its mean where no border is in dispute
 RIM: Final = 0.15  # of an aspect's radius: the width of the ring that takes the bystanders from inside it
+MOST_LEAVING: Final = 0.3  # a topic that would lose more of its texts to a sibling keeps them all
