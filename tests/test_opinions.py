@@ -178,3 +178,12 @@ def test_passages_lose_no_word_of_any_text():
         spans = split_passages(text, "en")
         assert all(a < b for a, b in spans) and sorted(np.ravel(spans)) == np.ravel(spans).tolist(), json.dumps(text)
         assert [*filter(str.isalnum, "".join(text[a:b] for a, b in spans))] == [*filter(str.isalnum, text)]
+
+
+def test_teaching_turns_no_complaint_into_praise(fitted, documents):
+    about = documents["text"][documents["match_nurses"] & documents["kind"].isin(MANNERS)]
+    taught = foto.Aspect("nurses", side="positive", like=about[::2].tolist())
+    praise = fitted.focus([taught]).documents().loc[about.index]
+    complaints = praise[praise["kind"].isin(["rude", "not helpful"])]
+    assert complaints["match_nurses"].equals(complaints["text"].isin(taught.like))
+    assert set(complaints["sentiment_nurses"].dropna()) == {"negative"}

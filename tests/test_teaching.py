@@ -143,3 +143,26 @@ def test_a_sheet_that_cannot_be_right_is_refused(analysis, truth):
     ]:
         with pytest.raises(foto.InputError, match=message):
             analysis.teach(given)
+
+
+def test_blanks_that_may_mean_no_are_refused_and_others_are_reported(analysis, truth):
+    sheet = coded(analysis.audit_sheet(), truth)
+    for use in (analysis.teach, lambda given: analysis.audit(None, given)):
+        with pytest.raises(foto.InputError, match="never says no"):
+            use(sheet.replace("no", ""))
+    sheet.loc[sheet.index[:7], "refund"] = ""
+    assert [own["blank"] for own in analysis.audit(None, sheet).audits().values()] == [7, 0]
+
+
+def test_a_corrected_random_sheet_teaches_again_and_a_doubtful_one_checks_nothing(analysis, truth):
+    sheet = coded(analysis.audit_sheet(n=40), truth)
+    row = sheet["row"][sheet["refund"] == "no"].iloc[0]
+    corrected = analysis.teach(sheet).teach(sheet.assign(refund=sheet["refund"].mask(sheet["row"] == row, "yes")))
+    assert corrected.documents()["match_refund"][row]
+    with pytest.raises(foto.InputError, match="drawn at random"):
+        analysis.teach(coded(analysis.coding_sheet(30), truth), random=True)
+
+
+def test_a_code_book_is_not_cut_to_some_rows(analysis, tmp_path):
+    with pytest.raises(foto.InputError, match="Leave out --where"):
+        analysis.export(tmp_path / "book.toml", "aspects", where="channel=email")

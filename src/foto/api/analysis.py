@@ -32,7 +32,7 @@ from foto.table.scores import Scale, read_scores
 from foto.topics.describe import distinct_rows
 from foto.topics.tree import proportions
 from foto.views.audit import read_sheet, sheet
-from foto.views.coding_sheet import coding_sheet, read_coding_sheet
+from foto.views.coding_sheet import NOT_RANDOM, RANDOM, UNCERTAIN, coding_sheet, read_coding_sheet
 from foto.views.export import export
 from foto.workers.cluster import workers_for
 
@@ -155,9 +155,12 @@ class Analysis:
         """With the aspect's count, or with None every count, checked against a sheet; `audits` has the estimates."""
         if aspect is not None:
             return self._with(audit.judged(self._result, *read_sheet(self._result, aspect, judged)))
-        if not (coded := read_coding_sheet(self._result, judged)).at_random:
-            raise InputError("Only rows that were drawn at random can check a count. Draw them with foto audit --out.")
-        return self._with(audit.checked_at_random(self._result, coded.codes))
+        if (coded := read_coding_sheet(self._result, judged)).drawn != RANDOM:
+            raise InputError(NOT_RANDOM)
+        checked, unchecked = audit.checked_at_random(self._result, coded.codes)
+        if len(unchecked) == len(coded.codes):
+            raise InputError(unchecked[0])
+        return self._with(replace(checked, notices=[*coded.notices, *unchecked]))
 
     def coding_sheet(self, n: int = coding.USUAL_ROWS, *, seed: int = 0) -> pd.DataFrame:
         """The rows that are most worth coding next, with a column to fill in for each aspect. `teach` takes it."""
@@ -178,15 +181,18 @@ class Analysis:
         """
         self._require_teachable()
         if sheet is not None and column is None:
-            codes, drawn_at_random, notices = read_coding_sheet(self._result, sheet)
+            codes, drawn, notices = read_coding_sheet(self._result, sheet)
         elif column is not None and sheet is None:
-            (codes, notices), drawn_at_random = coding.earlier_codes(self._result, column), False
+            (codes, notices), drawn = coding.earlier_codes(self._result, column), None
         else:
             raise InputError("Teach from either a sheet or a column of earlier codes.")
-        checked = audit.checked_at_random(self._result, codes) if random or drawn_at_random else self._result
+        if random and drawn == UNCERTAIN:
+            raise InputError(NOT_RANDOM)
+        checked, unchecked = audit.checked_at_random(self._result, codes if random or drawn == RANDOM else {})
+        codes = {name: {row: own for row, own in given.items() if own is not None} for name, given in codes.items()}
         with devices.using(self._device):
             taught = operations.focus(checked, coding.taught(checked, codes), None, progress)
-        return self._with(replace(taught, notices=[*taught.notices, *notices]))
+        return self._with(replace(taught, notices=[*taught.notices, *notices, *unchecked]))
 
     def _require_teachable(self) -> None:
         if self._result.model != "focus":

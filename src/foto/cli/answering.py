@@ -164,9 +164,11 @@ def _estimate(
         save_result(checked._result, folder, analysis._result.stamp)
     except (InputError, OSError) as error:
         terminal.warn([f"The estimates were not kept with the analysis, so a report will lack them. {describe(error)}"])
-    if aspect and audits[aspect]["blank"]:
-        rows = one_line(", ".join(map(str, audits[aspect]["blank_rows"])), 200)
-        terminal.warn([f"{audits[aspect]['blank']} rows were left blank and did not count: {rows}"])
+    terminal.warn([] if aspect else checked._result.notices)
+    for name, audit in audits.items():
+        if blank := audit.get("blank_rows"):
+            rows, under = one_line(", ".join(map(str, blank)), 200), "" if aspect else f" under '{name}'"
+            terminal.warn([f"{len(blank)} rows were left blank{under} and did not count: {rows}"])
     lines = [one_line(f"{name}: {in_words(audit)}") for name, audit in audits.items()]
     if learn and improved:
         improved.save(learn)

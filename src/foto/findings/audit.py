@@ -97,16 +97,22 @@ def judged(result: Result, sample: Sample, judgements: Judgements) -> Result:
     return replace(result, aspects=[replace(a, audit=audit) if a is aspect else a for a in result.aspects])
 
 
-def checked_at_random(result: Result, codes: Mapping[str, Judgements]) -> Result:
-    """Rows that were drawn at random serve every aspect: each sorts them into its own strata afterwards."""
+def checked_at_random(result: Result, codes: Mapping[str, Judgements]) -> tuple[Result, list[str]]:
+    """Rows that were drawn at random serve every aspect: each sorts them into its own strata afterwards.
+
+    Also gives a notice for each aspect that they cannot check.
+    """
+    notices = []
     for aspect, judgements in codes.items():
         ranked = _ranked(result, s := result.aspect_named(aspect))
         drawn = np.flatnonzero(np.isin(ranked, list(judgements)))
-        if len(drawn) < min(FEWEST_JUDGEMENTS, len(ranked)):
-            raise InputError(f"A check of '{aspect}' needs {FEWEST_JUDGEMENTS} coded rows that it was not taught with.")
+        coded = sum(judgements[row] is not None for row in ranked[drawn].tolist())
+        if not coded or coded < min(FEWEST_JUDGEMENTS, len(ranked)):
+            notices.append(f"A check of '{aspect}' needs {FEWEST_JUDGEMENTS} coded rows that it was not taught with.")
+            continue
         plan = replace(survey.design(len(ranked), int(result.matches[ranked, s].sum()), len(drawn), 0), drawn=drawn)
         result = judged(result, Sample(s, "", ranked[drawn], plan), judgements)
-    return result
+    return result, notices
 
 
 def with_audits(result: Result, earlier: Result) -> Result:

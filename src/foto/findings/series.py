@@ -45,7 +45,11 @@ def series_of(result: Result, of: str = "aspects", side: str = "all") -> list[Se
     if side not in SIDES:
         raise unknown("side", side, SIDES)
     if side not in sides_of(result):
-        remedy = "Fit it again" if result.model == "focus" else f"{MODEL_NAMES[result.model]} reads none; use FocusMap"
+        remedy = (
+            "foto focus adds them"
+            if result.model == "focus"
+            else f"{MODEL_NAMES[result.model]} reads none; use FocusMap"
+        )
         raise InputError(f"This analysis has no sentiments. {remedy}.")
     if of == "topics":
         counted = result.answered if side == "all" else result.answered & (result.overall == SENTIMENTS.index(side))

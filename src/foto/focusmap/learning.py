@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from foto.aspects.definition import CUTOFF, Aspect
+from foto.aspects.definition import CUTOFF, SENTIMENTS, Aspect
 from foto.errors import InputError
 from foto.focusmap import tuning
 from foto.focusmap.oversampling import Oversample, Oversampler, link_subset
@@ -44,7 +44,13 @@ class Learned(Record, frozen=True):
         found = self.scorer.predict(texts := self.texts(batch, reference), labels)
         if self.correction is None:
             return found
-        return found._replace(relevance=self.correction.relevance(Inputs.of(texts, labels, found)))
+        relevance = self.correction.relevance(Inputs.of(texts, labels, found))
+        attention = self.correction.attention(texts, found.attention)
+        if self.side:
+            # Teaching widens the subject, but lets in no text of the other side.
+            opposite = texts.passages.sentiment[texts.passages.best(attention), 2 - SENTIMENTS.index(self.side)]
+            relevance = np.minimum(relevance, np.maximum(found.relevance, 1 - opposite))
+        return Prediction(relevance, attention)
 
     def texts(self, batch: Batch, reference: Reference) -> Texts:
         known, neighbours, size = batch.fitted, batch.neighbours.astype(np.int32), len(reference)

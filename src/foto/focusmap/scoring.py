@@ -66,7 +66,9 @@ def score(batch: Batch, reference: Reference, aspects: Sequence[Aspect], learned
         scores.quotes[s] = passages.spans[passages.best(attention)]
         scores.sentiments[s] = verdicts = aspect_sentiment(passages.sentiment, passages.owners, attention)
         if own.side:
-            scores.sentiments[s, (verdicts != MIXED) & (relevance >= 0.5)] = SENTIMENTS.index(own.side)
+            # Only a text that the user has coded can match though it says the opposite, and it keeps its own tone.
+            side = SENTIMENTS.index(own.side)
+            scores.sentiments[s, (verdicts != MIXED) & ((relevance >= 0.5) | (verdicts != 2 - side))] = side
         for code, name in enumerate(SENTIMENTS):
             scores.sentiments[s, batch.index.among([text for text, given in aspect.sentiments if given == name])] = code
     return scores

@@ -38,6 +38,8 @@ class PassageScorer(Record, frozen=True, tag="passages"):
     statistics: Statistics
     for_seeds: Calibrator
     for_answer: Calibrator
+    carried: bool
+    """Whether the keywords carry the side themselves."""
 
     def screen(self, whole: Features) -> np.ndarray:
         return whole.meaning @ self.propagation.direction
@@ -62,11 +64,11 @@ class PassageScorer(Record, frozen=True, tag="passages"):
             return Prediction(np.maximum(about, found.columns["hit"] * (0.5 + 0.05 * about)), attention)
         # A passage in the aspect's own words needs only not to say the opposite: "Is my parcel late?"
         named = found.hits.scattered
-        sided = (_on_side(texts, self.side) + named * passages.sentiment[:, 1]) * np.maximum(attention, named) + 1e-9
-        side = passages.highest(sided)
-        return Prediction(
-            np.maximum(about, 0.9 * found.columns["scattered"]) * side.clip(0, 1), sided / side[passages.owners]
-        )
+        fitting = _on_side(texts, self.side) + self.carried * named * passages.sentiment[:, 1]
+        side = passages.highest(sided := fitting * np.maximum(attention, named) + 1e-9)
+        # Where no passage on the aspect takes that side, one on something else must not speak for it.
+        attention = np.where((side >= 0.5)[passages.owners], sided / side[passages.owners], attention)
+        return Prediction(np.maximum(about, 0.9 * found.columns["scattered"]) * side.clip(0, 1), attention)
 
     def _log_odds(self, columns: Columns) -> np.ndarray:
         """A mixture of two experts: the calibrator, and for a subject of its own the graph."""
@@ -155,11 +157,9 @@ class PassageLearner(Corpus):
             "agreement": passage_seeds @ found.passage_scores,
             "found_cosine": beyond_hits @ columns["above"],
         }
-        statistics, calibrators = (
-            {name: float(value) for name, value in known.items()},
-            map(shipped, ("seeds", "answer")),
-        )
-        scorer = PassageScorer(side, keywords, core, wide, propagation, training, statistics, *calibrators)
+        statistics = {name: float(value) for name, value in known.items()}
+        parts = keywords, core, wide, propagation, training, statistics, shipped("seeds"), shipped("answer")
+        scorer = PassageScorer(side, *parts, carried=aspect.side == "auto")
         return scorer, Evidence(columns, found.passage_scores + ridge, found.hits)
 
 

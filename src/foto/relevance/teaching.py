@@ -58,7 +58,7 @@ class Correction(Record, frozen=True):
     @classmethod
     def of(cls, examples: Inputs, relevant: np.ndarray, centre: np.ndarray) -> "Correction":
         """Laplace's method in the dual: Newton's steps to the mode, where the correction is covariance @ weights."""
-        trust = (len(relevant) / (len(relevant) + tuning.HALF_TRUST)) ** 2
+        trust = _trust(len(relevant))
         traits, vectors, prior = examples.traits(), unit(examples.vectors - centre), examples.prior()
         covariance, weights = trust * traits @ traits.T + _kernel(vectors, vectors, trust), np.zeros(len(relevant))
         covariance += tuning.WORDS**2 * (examples.words @ examples.words.T).toarray()
@@ -73,11 +73,22 @@ class Correction(Record, frozen=True):
 
     def relevance(self, inputs: Inputs) -> np.ndarray:
         count, vectors = len(self.examples), unit(inputs.vectors - self.centre)
-        trust = (count / (count + tuning.HALF_TRUST)) ** 2
+        trust = _trust(count)
         blocks = np.array_split(vectors, 1 + len(vectors) * count // 4_000_000)
         near = np.concatenate([_kernel(block, self.examples, trust) @ self.example_weights for block in blocks])
         near += inputs.words @ self.word_weights
         return expit(inputs.prior() + inputs.traits() @ self.trait_weights + near + trust * tuning.TAUGHT_LEAN)
+
+    def attention(self, texts: Texts, untaught: np.ndarray) -> np.ndarray:
+        """The same directions show which passage a taught match owes its place to."""
+        direction = _trust(len(self.examples)) * tuning.DIRECTION**2 * self.example_weights @ self.examples
+        scores = unit(texts.parts.meaning - self.centre) @ direction + texts.parts.words @ self.word_weights
+        scores += np.log(untaught + 1e-30)
+        return np.exp(scores - texts.passages.highest(scores)[texts.passages.owners])
+
+
+def _trust(examples: int) -> float:
+    return (examples / (examples + tuning.HALF_TRUST)) ** 2
 
 
 def _kernel(first: np.ndarray, second: np.ndarray, trust: float) -> np.ndarray:

@@ -44,7 +44,7 @@ def reading(found: FoundAspect) -> str:
 def in_words(audit: Mapping[str, Any]) -> str:
     count = audit["count"]
     words = (
-        f"Checked on {counted(audit['judged'], 'judged text')}: about {count['estimate']:,.0f} texts "
+        f"Checked on {counted(audit['judged'], 'judged text')}: about {counted(round(count['estimate']), 'text')} "
         f"(95% interval {count['low']:,.0f} to {count['high']:,.0f}). "
     )
     if audit.get("matches"):

@@ -15,12 +15,16 @@ from foto.table.text_column import find_column, has_column
 from foto.views.sheets import LONGEST_QUOTE, cells_of, check_texts, judgements_in
 
 OWN_COLUMNS = "row", "text", "sheet"
-RANDOM = "random"
+RANDOM, UNCERTAIN = "random", "uncertain"
+NOT_RANDOM = "Only rows that were drawn at random can check a count. Draw them with foto audit --out."
+MANY_BLANKS = 5
 
 
 class Coded(NamedTuple):
     codes: Codes
-    at_random: bool
+    """With None for a blank cell."""
+    drawn: str | None
+    """RANDOM or UNCERTAIN, or None for a sheet of the user's own."""
     notices: list[str]
 
 
@@ -28,7 +32,7 @@ def coding_sheet(result: Result, rows: np.ndarray, at_random: bool) -> pd.DataFr
     """Without the model's verdicts, which would sway the coder."""
     texts = [text[:LONGEST_QUOTE] for text in result.corpus.texts_at(rows)]
     blank = {_heading(found.name): "" for found in result.aspects}
-    return pd.DataFrame({"row": rows, "text": texts, **blank, "sheet": RANDOM if at_random else "uncertain"})
+    return pd.DataFrame({"row": rows, "text": texts, **blank, "sheet": RANDOM if at_random else UNCERTAIN})
 
 
 def read_coding_sheet(result: Result, source: str | Path | pd.DataFrame) -> Coded:
@@ -52,12 +56,18 @@ def read_coding_sheet(result: Result, source: str | Path | pd.DataFrame) -> Code
             f"The sheet has row {beyond[0]}, and the analysis's rows run from 0 to {len(result.corpus) - 1}."
         )
     check_texts(result, table)
-    codes = {name: {row: own for row, own in given.items() if own is not None} for name, given in codes.items()}
-    if not (codes := {name: given for name, given in codes.items() if given}):
+    if not (codes := {name: given for name, given in codes.items() if set(given.values()) - {None}}):
         raise InputError("No row of the sheet is coded. Write yes or no, or a sentiment, under the aspects.")
+    for name, given in codes.items():
+        if (blanks := [*given.values()].count(None)) >= MANY_BLANKS and False not in given.values():
+            raise InputError(
+                f"Under '{name}' the sheet has {blanks} blank cells and never says no. A blank means 'not coded', "
+                "so write no where a text is not about it."
+            )
+    kinds = set(cells_of(table, "sheet")) - {""}
     unread = [name for name in table if name not in columns.values() and plain_name(name) not in OWN_COLUMNS]
     notices = [f"These columns of the sheet are no aspects, and were not read: {quoted(unread)}."] * bool(unread)
-    return Coded(codes, set(cells_of(table, "sheet")) - {""} == {RANDOM}, notices)
+    return Coded(codes, UNCERTAIN if UNCERTAIN in kinds else RANDOM if kinds == {RANDOM} else None, notices)
 
 
 def _heading(name: str) -> str:

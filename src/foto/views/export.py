@@ -12,7 +12,7 @@ import pandas as pd
 from foto.analysis.result import Result
 from foto.analysis.tables import BY_ROW, TABLES
 from foto.aspects.codebook import write_codebook
-from foto.errors import unknown
+from foto.errors import InputError, unknown
 from foto.files import output_format, replacing
 from foto.table.labels import Labels
 from foto.views.spss import YES_OR_NO, write_sav
@@ -26,6 +26,8 @@ def export(result: Result, table: str, path: Path) -> None:
     if table not in TABLES:
         raise unknown("table", table, TABLES)
     if output_format(path, [*WRITERS, *["toml"] * (table == "aspects")], result.corpus.sources) == "toml":
+        if not result.chosen.all():
+            raise InputError("A code book holds the texts that it was taught with, of any row. Leave out --where.")
         write_codebook([aspect.definition for aspect in result.aspects], path)
     else:
         if table in BY_ROW and path.suffix.lower() == ".xlsx":
