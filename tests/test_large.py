@@ -196,7 +196,8 @@ def test_the_commands_that_read_an_analysis_count_all_rows(saved, run, tmp_path)
     found = foto.load(saved).search("xylophone", 20)
     assert PLANTED[found["row"]].all()
     assert found["text"].tolist() == TABLE["text"][found["row"]].tolist()
-    assert foto.load(saved).trends("day").table().query("aspect == 'money'")["texts"].sum() == 3000
+    answers = foto.load(saved).trends("day").table().query("aspect == 'money'")["texts"].sum()
+    assert answers == TABLE["text"].fillna("").str.strip().ne("").sum()
     sheet = foto.load(saved).audit_sheet("rare", 100)
     checked = foto.load(saved).audit("rare", sheet.assign(relevant=PLANTED[sheet["row"]])).audits()["rare"]["count"]
     assert checked["low"] <= 40 <= checked["high"]

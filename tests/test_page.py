@@ -188,14 +188,16 @@ def test_colours_follow_topic_or_any_column_and_the_view_downloads(page, documen
     assert (np.ptp(picture, axis=2) > 0.2).mean() > 0.01
 
 
-def test_trends_show_the_librarys_shares_and_findings(page, analysis):
-    aspect(page, "refund").click()
+def test_trends_show_the_librarys_shares_and_findings(visit, analysis, tmp_path):
+    analysis = analysis.focus(["delivery"])
+    analysis.plot(tmp_path / "map.html", columns=["date", "channel"])
+    aspect(page := visit(tmp_path / "map.html"), "delivery").click()
     panel, trends = page.get_by_role("region", name="Trend"), analysis.trends("date")
     first = trends.table().iloc[0]
     expect(panel.get_by_role("img")).to_have_attribute(
         "aria-label", re.compile(f"^Jan 2025: {first['matches']} of {first['texts']},")
     )
-    expect(panel).to_contain_text(next(text for text in trends.findings() if text.startswith("refund")))
+    expect(panel).to_contain_text(next(text for text in trends.findings() if text.startswith("delivery")))
     panel.get_by_role("combobox").select_option(label="Share by channel")
     expect(panel.locator(".bar")).to_have_count(analysis.documents()["channel"].nunique())
 

@@ -81,7 +81,7 @@ def _sheets(content: Content) -> dict[str, Sheet]:
         "Trends": pd.concat(trends) if trends else pd.DataFrame(),
         "Together": tables.together(content.result),
     }
-    sheets: dict[str, Sheet] = {name: [table] for name, table in frames.items() if len(table)}
+    sheets: dict[str, Sheet] = {name: [table] for name, table in frames.items() if len(table.columns)}
     if content.crosstab:
         sheets["Cross-table"] = banner_sheet(content.crosstab)
     return sheets | {"Settings": [pd.DataFrame(lines, columns=["setting", "value"])]}
