@@ -205,7 +205,7 @@ def test_the_commands_that_read_an_analysis_count_all_rows(saved, run, tmp_path)
     counts = pd.read_excel(tmp_path / "report.xlsx", "Counts").set_index("aspect")["model_count"]
     assert counts["money"] == pytest.approx((TABLE["theme"] == 0).sum(), abs=10)
     assert "The page holds 3,000 texts" in run("plot", saved, "--out", tmp_path / "map.html", "--columns", "theme")[1]
-    assert any("3,000 texts" in text.get_text() for text in foto.load(saved).plot(color="day").findobj(Text))
+    assert any(f"{answers:,} " in text.get_text() for text in foto.load(saved).plot(color="day").findobj(Text))
 
 
 def test_the_server_asks_edits_and_saves(saved, tmp_path):
