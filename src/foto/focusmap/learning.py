@@ -100,15 +100,14 @@ def _learn(aspect: Aspect, side: str | None, sample: Sample, drawn: Oversample |
     if not (aspect.like or aspect.unlike):
         return learned()
     coded, untaught = _coded(aspect, sample, drawn, reader), learned()
-    labels = Labels.of(aspect, coded.index)
-    inputs = _inputs(untaught, coded, labels, reference)
-    of_all = _inputs(untaught, sample.batch, Labels.of(aspect, sample.batch.index), reference)
-    if (of_all.log_odds >= 0).sum() < tuning.FEWEST_FOUND and (labels.judged > 0).any():
+    labelled = [(own, Labels.of(aspect, own.index)) for own in (coded, sample.batch)]
+    relevant = labelled[0][1].judged > 0
+    inputs, of_all = (_inputs(untaught, *pair, reference) for pair in labelled)
+    if (of_all.log_odds >= 0).sum() < tuning.FEWEST_FOUND and relevant.any():
         # The keywords find next to nothing, so the examples have to say what the aspect is.
-        untaught = learned(inputs.vectors[labels.judged > 0][: tuning.MOST_PHRASES])
-        inputs = _inputs(untaught, coded, labels, reference)
-        of_all = _inputs(untaught, sample.batch, Labels.of(aspect, sample.batch.index), reference)
-    return untaught.replace(correction=Correction.of(inputs, labels.judged > 0, of_all.centre()))
+        untaught = learned(inputs.vectors[relevant][: tuning.MOST_PHRASES])
+        inputs, of_all = (_inputs(untaught, *pair, reference) for pair in labelled)
+    return untaught.replace(correction=Correction.of(inputs, relevant, of_all.centre()))
 
 
 def _inputs(learned: Learned, batch: Batch, labels: Labels, reference: Reference) -> Inputs:

@@ -169,7 +169,7 @@ def _first_guess(texts: Texts, found: Evidence, statistics: Statistics, calibrat
 
 
 def _attention(texts: Texts, scores: np.ndarray) -> np.ndarray:
-    return np.exp(tuning.ATTENTION * (scores - texts.passages.highest(scores)[texts.passages.owners]))
+    return np.exp(tuning.ATTENTION * texts.passages.below_best(scores))
 
 
 def _on_side(texts: Texts, side: str) -> np.ndarray:

@@ -84,7 +84,7 @@ class Correction(Record, frozen=True):
         direction = _trust(len(self.examples)) * tuning.DIRECTION**2 * self.example_weights @ self.examples
         scores = unit(texts.parts.meaning - self.centre) @ direction + texts.parts.words @ self.word_weights
         scores += np.log(untaught + 1e-30)
-        return np.exp(scores - texts.passages.highest(scores)[texts.passages.owners])
+        return np.exp(texts.passages.below_best(scores))
 
 
 def _trust(examples: int) -> float:

@@ -39,6 +39,10 @@ class Passages(Record, frozen=True):
     def owners(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.counts)), self.counts)
 
+    def below_best(self, scores: np.ndarray) -> np.ndarray:
+        """Each one's score less the highest in its text."""
+        return scores - self.highest(scores)[self.owners]
+
     def all_vectors(self, of_texts: np.ndarray) -> np.ndarray:
         if self.apart.all():
             return self.vectors.astype(np.float32)

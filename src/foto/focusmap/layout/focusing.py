@@ -85,7 +85,7 @@ def _nearer_if_more_relevant(start: np.ndarray, aspects: np.ndarray, relevance: 
 
     Descent alone leaves the bystanders that are held there by their own links.
     """
-    texts = start.copy()
+    texts, highest = start.copy(), relevance.max(axis=0, initial=0)
     for aspect, scores in zip(aspects, relevance, strict=True):
         offsets, matches = texts - aspect, scores >= 0.5
         distances = np.linalg.norm(offsets, axis=1) + 1e-6
@@ -94,7 +94,7 @@ def _nearer_if_more_relevant(start: np.ndarray, aspects: np.ndarray, relevance: 
         due = places[np.argsort(np.argsort(-scores, kind="stable"))]
         inside = distances < rim
         wanted = np.where(matches, np.where(inside, np.sqrt(distances * due), due), rim + tuning.RIM * distances)
-        moves = np.where(matches, scores >= relevance.max(axis=0), inside & (relevance.max(axis=0) < 0.5))
+        moves = np.where(matches, scores >= highest, inside & (highest < 0.5))
         texts[moves] = aspect + offsets[moves] * (wanted / distances)[moves, None]
     return texts
 
