@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from foto.analysis.parents import with_keywords, with_parents, without_parents
 from foto.analysis.result import Novelty, Result
 from foto.analysis.selection import weighted
-from foto.aspects.definition import Aspect
+from foto.aspects.definition import Aspect, as_aspects
 from foto.errors import InputError
 from foto.findings.audit import with_audits
 from foto.progress import Progress, silent
@@ -26,9 +27,15 @@ def pipeline(model: str) -> ModuleType:
     return import_module("foto.focusmap.pipeline" if model == "focus" else "foto.papers.pipeline")
 
 
+def fit(model: str, corpus: Corpus, aspects: Sequence[Aspect], *arguments: Any, **options: Any) -> Result:
+    """The further arguments are those of the model's own `fit`."""
+    return with_parents(pipeline(model).fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
+
+
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:
-    focused = with_audits(pipeline(result.model).focus(result, aspects, ranking, progress), result)
-    return replace(focused, weight=result.weight, batches=result.batches)
+    book = as_aspects(aspects)
+    focused = pipeline(result.model).focus(without_parents(result), with_keywords(book), ranking, progress)
+    return replace(with_audits(with_parents(focused, book), result), weight=result.weight, batches=result.batches)
 
 
 def place(
@@ -38,7 +45,8 @@ def place(
     if not len(new):
         raise InputError("There is no text to place.")
     weight, unweighted = _weight_for(result, new, append) if novelty else (None, [])
-    placed = pipeline(result.model).place(result, new, append, vectors, progress, workers, novelty)
+    placed = pipeline(result.model).place(without_parents(result), new, append, vectors, progress, workers, novelty)
+    placed = with_parents(placed, result.book)
     stale = [f"The audit of '{a.name}' was of the earlier texts, and is not kept." for a in result.aspects if a.audit]
     aspects = [replace(aspect, audit=None, judgements=()) for aspect in placed.aspects]
     placed = replace(placed, aspects=aspects, notices=[*new.notices, *stale, *unweighted], weight=None, batches=())

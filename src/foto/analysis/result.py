@@ -10,6 +10,7 @@ import numpy as np
 
 from foto.analysis.settings import Settings
 from foto.aspects.definition import SENTIMENTS, Aspect, aspect_index
+from foto.aspects.hierarchy import families
 from foto.errors import unknown
 from foto.records import Record
 from foto.table.corpus import Corpus
@@ -20,7 +21,8 @@ from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
 MODEL_NAMES = {"focus": "FocusMap", "foto": "FoTo", "wtm": "WTM", "plsv": "PLSV"}
-ROW_ARRAYS = "positions", "relevance", "matches", "keyword_hits", "close_rows", "quotes", "sentiments", "overall"
+BY_ASPECT = "relevance", "matches", "keyword_hits", "close_rows", "quotes", "sentiments"
+ROW_ARRAYS = "positions", "overall", *BY_ASPECT
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,13 @@ class FoundAspect:
     """As it was read: "positive", "negative", or None for a subject that takes both."""
     unsure: bool = False
     """Whether its count is likely to be far off."""
+    inherited: Sequence[str] = ()
+    """Of a parent: the keywords of all below it."""
+
+    @property
+    def keywords(self) -> Sequence[str]:
+        """What `Result.keyword_hits` points into."""
+        return (*self.definition.keywords, *self.inherited)
 
     @property
     def name(self) -> str:
@@ -87,6 +96,7 @@ class Result(Generic[Model]):
     layers: Sequence[Layer]
     """The model's topics, then each edit."""
     aspects: Sequence[FoundAspect]
+    """Each parent stands before its children."""
     positions: np.ndarray
     """Texts by dimensions; NaN for a text that cannot be placed."""
     relevance: np.ndarray
@@ -147,6 +157,36 @@ class Result(Generic[Model]):
             return {}
         counts = np.bincount(self.sentiments[self.matches[:, aspect], aspect], minlength=len(SENTIMENTS))
         return dict(zip(SENTIMENTS, counts.tolist(), strict=True))
+
+    @property
+    def book(self) -> list[Aspect]:
+        return [found.definition for found in self.aspects]
+
+    @cached_property
+    def families(self) -> list[list[int]]:
+        """For each aspect, itself and all below it."""
+        return families(self.book)
+
+    @cached_property
+    def leaves(self) -> list[int]:
+        """The aspects without children."""
+        return [s for s, family in enumerate(self.families) if len(family) == 1]
+
+    @cached_property
+    def covers(self) -> np.ndarray:
+        """Aspects by aspects: whether the first is the second, or stands above it."""
+        places = np.arange(len(self.aspects))
+        return np.array([np.isin(places, family) for family in self.families], bool).reshape(len(places), len(places))
+
+    @cached_property
+    def uncovered(self) -> np.ndarray:
+        """The answers that no aspect matches."""
+        return self.answered & ~self.matches.any(axis=1)
+
+    def topics_of(self, aspect: int) -> list[int]:
+        """Those made of its matches, or of its children's."""
+        names = {self.aspects[s].name for s in self.families[aspect]}
+        return [z for z, topic in enumerate(self.topics) if topic.aspect in names]
 
     @property
     def axes(self) -> list[str]:
@@ -238,7 +278,7 @@ class Result(Generic[Model]):
         }
 
     def aspect_named(self, name: str) -> int:
-        return aspect_index([aspect.definition for aspect in self.aspects], name)
+        return aspect_index(self.book, name)
 
     def topic_numbered(self, topic: int) -> int:
         ids = [topic.id for topic in self.topics]

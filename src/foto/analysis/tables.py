@@ -20,6 +20,18 @@ def documents(result: Result) -> pd.DataFrame:
     return blocks[0] if len(blocks) == 1 else pd.concat(blocks)
 
 
+def uncovered(result: Result) -> pd.DataFrame:
+    """The answers that no aspect matches, each with its topic."""
+    return pd.concat(uncovered_blocks(result))
+
+
+def uncovered_blocks(result: Result) -> Iterator[pd.DataFrame]:
+    for table, rows in _blocks(result):
+        own = rows[kept := result.uncovered[rows]]
+        tones = {} if result.overall is None else {"sentiment": _sentiments(result.overall[own])}
+        yield _after(table[kept], {"row": own, **_topic_columns(result, own), **tones})
+
+
 def _blocks(result: Result) -> Iterator[tuple[pd.DataFrame, np.ndarray]]:
     """The input's chosen rows in pieces, with their numbers."""
     start = 0
@@ -114,7 +126,7 @@ def _quotes(result: Result) -> dict[int, str]:
 
 def _reasons(result: Result, rows: np.ndarray, aspect: int, quotes: Mapping[int, str]) -> Any:
     """Why each text matches; missing if it does not."""
-    keywords, reasons = result.aspects[aspect].definition.keywords, np.full(len(rows), None, object)
+    keywords, reasons = result.aspects[aspect].keywords, np.full(len(rows), None, object)
 
     @cache
     def close_to(row: int) -> str:
@@ -131,6 +143,9 @@ def _reasons(result: Result, rows: np.ndarray, aspect: int, quotes: Mapping[int,
     own = rows[matches := result.matches[rows, aspect]]
     evidence = own, result.keyword_hits[own, aspect], result.close_rows[own, aspect]
     reasons[matches] = list(map(reason, *(column.tolist() for column in evidence)))
+    for child in reversed(result.families[aspect][1:]):
+        if result.aspects[child].definition.parent == result.aspects[aspect].name:
+            reasons[result.matches[rows, child]] = f"matches “{result.aspects[child].name}”"
     return pd.array(reasons, "str")
 
 
@@ -162,6 +177,7 @@ def aspects(result: Result) -> pd.DataFrame:
             "matches": result.matches.sum(axis=0),
             "texts": int(result.answered.sum()),
             "share": np.array([result.share_of(own) for own in result.matches.T], float),
+            "parent": pd.array([aspect.definition.parent or None for aspect in result.aspects], "str"),
             "description": pd.array([aspect.definition.description or None for aspect in result.aspects], "str"),
             "side": pd.array([aspect.side for aspect in result.aspects], "str"),
             **{name: counts[name] for name in ("positive", "negative", "neutral", "mixed")},
@@ -175,7 +191,7 @@ def together(result: Result) -> pd.DataFrame:
     matches, names = sparse.csr_array(result.matches).astype(float), np.array([a.name for a in result.aspects], object)
     texts = (matches.T @ matches).toarray()
     shares = (matches.T @ matches.multiply(result.weights[:, None])).toarray() / (result.weights.sum() or 1)
-    first, second = np.nonzero(np.triu(shares, 1))
+    first, second = np.nonzero(np.triu(shares * ~result.covers, 1))
     both, alone = shares[first, second], shares.diagonal()
     columns = {
         "aspect": names[first],
@@ -227,5 +243,6 @@ TABLES = {
     "new_themes": new_themes,
     "codes": codes,
     "together": together,
+    "uncovered": uncovered,
 }
-BY_ROW = {"documents": document_blocks, "codes": code_blocks}
+BY_ROW = {"documents": document_blocks, "codes": code_blocks, "uncovered": uncovered_blocks}

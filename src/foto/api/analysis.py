@@ -87,6 +87,10 @@ class Analysis:
         """One row for each pair of aspects that some text names both of."""
         return tables.together(self._read(where, weight))
 
+    def uncovered(self, *, where: Where = None) -> pd.DataFrame:
+        """The answers that no aspect matches, each with its topic."""
+        return tables.uncovered(self._read(where))
+
     def new_themes(self, *, where: Where = None) -> pd.DataFrame:
         """After `place`: one row for each group of new texts that fit nothing on the map."""
         return tables.new_themes(self._read(where))
@@ -407,7 +411,7 @@ class Analysis:
         dates: str | None = None,
         decimal: str | None = None,
     ) -> None:
-        """Writes one of the tables as .csv, .xlsx, .parquet, .jsonl or .sav; or `aspects` as a code book, .toml."""
+        """Writes a table as .csv, .xlsx, .parquet, .jsonl or .sav; or the `codebook` as .csv, .xlsx or .toml."""
         export(self._read(where, weight, dates, decimal), table, Path(path))
 
     def save(self, path: str | Path) -> None:

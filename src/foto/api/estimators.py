@@ -15,8 +15,6 @@ from foto.analysis.selection import weighted
 from foto.analysis.settings import Settings
 from foto.api.analysis import Analysis
 from foto.aspects.definition import as_aspects
-from foto.focusmap import pipeline as focus_map
-from foto.papers import pipeline as paper
 from foto.papers.recipe import Recipe
 from foto.progress import Progress, silent
 from foto.table.corpus import Corpus, as_corpus
@@ -143,7 +141,7 @@ class FocusMap(MapEstimator):
         settings = self._settings(bool(self.fast), self.sample_size)
         encoder, workers = None if self.encoder is None else str(self.encoder), workers_for(client, workdir)
         with devices.using(self.device):
-            return self._keep(focus_map.fit(corpus, aspects, settings, encoder, vectors, progress, workers))
+            return self._keep(operations.fit("focus", corpus, aspects, settings, encoder, vectors, progress, workers))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -171,7 +169,9 @@ class PaperEstimator(MapEstimator):
         vectors = None if self.word_vectors is None else Path(self.word_vectors)
         with devices.using(self.device):
             return self._keep(
-                paper.fit(corpus, aspects, self._settings(), self._model, recipe, vectors, ranking, progress)
+                operations.fit(
+                    self._model, corpus, aspects, self._settings(), self._model, recipe, vectors, ranking, progress
+                )
             )
 
 

@@ -19,7 +19,7 @@ class Aspect:
     """Something that the user cares about."""
 
     keywords: Sequence[str]
-    """Words, phrases or, for FocusMap, plain sentences."""
+    """Words, phrases or, for FocusMap, plain sentences. Only a parent can do without."""
     name: str = ""
     """By default, the first keyword."""
     strike: Sequence[str] = ()
@@ -38,21 +38,27 @@ class Aspect:
     """FocusMap: whether it is praise, a complaint, or a subject that takes both. By default its keywords tell."""
     sentiments: Sequence[tuple[str, str]] = ()
     """FocusMap: examples, each with the sentiment that the user has given it."""
+    parent: str = ""
+    """The name of the aspect that also counts all of this one's texts."""
+    notes: Sequence[tuple[str, str]] = ()
+    """A code book's further columns, each with its cell. foto only keeps them."""
 
     def __post_init__(self) -> None:
         for field in ("keywords", "strike", "exclude", "like", "unlike"):
             object.__setattr__(self, field, _strings(getattr(self, field)))
         if not (isinstance(self.cutoff, int | float) and 0 < self.cutoff < 1):
             raise InputError(f"A cut-off must lie between 0 and 1, not {self.cutoff!r}.")
-        if not isinstance(self.description, str):
-            raise InputError(f"A description must be a string, not {self.description!r}.")
+        for field in ("description", "parent"):
+            if not isinstance(value := getattr(self, field), str):
+                raise InputError(f"A {field} must be a string, not {value!r}.")
+            object.__setattr__(self, field, value.strip())
         if self.side not in SIDES:
             raise unknown("side", self.side, SIDES)
-        object.__setattr__(self, "description", self.description.strip())
+        object.__setattr__(self, "notes", _notes(self.notes))
         object.__setattr__(self, "sentiments", tuple(map(_coded, self.sentiments)))
         limits.check(len(self.keywords) + len(self.exclude) + len(self.strike), limits.KEYWORDS, "words in an aspect")
-        if not self.keywords:
-            raise InputError(f"Aspect '{self.name}' has no keyword." if self.name else "An aspect has no keyword.")
+        if not (self.keywords or str(self.name).strip()):
+            raise InputError("An aspect has no keyword.")
         object.__setattr__(self, "name", str(self.name).strip() or self.keywords[0])
 
     @property
@@ -63,6 +69,8 @@ class Aspect:
 
 
 FIELDS = {field.name: field.default for field in fields(Aspect) if field.name != "name"}
+FINDINGS = "count", "quotes"
+"""What a proposed code book tells its reader. They are no part of an aspect."""
 
 
 def entries_of(book: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -77,7 +85,7 @@ def from_entry(name: str, entry: Any) -> Aspect:
         return replace(entry, name=name)
     if not isinstance(entry, Mapping):
         return Aspect(entry, name)
-    given = {"keywords": [], **entry}
+    given = {"keywords": [], **{field: value for field, value in entry.items() if field not in FINDINGS}}
     for field, value in given.items():
         if field not in FIELDS:
             raise unknown("field", field, FIELDS)
@@ -91,6 +99,13 @@ def _coded(pair: Any) -> tuple[str, str]:
         case [str(text), str(sentiment)] if sentiment in SENTIMENTS:
             return text, sentiment
     raise InputError(f"A coded sentiment is a text and one of {', '.join(SENTIMENTS)}, not {pair!r}.")
+
+
+def _notes(notes: Any) -> tuple[tuple[str, str], ...]:
+    try:
+        return tuple((str(column), str(cell)) for column, cell in dict(notes).items())
+    except (TypeError, ValueError):
+        raise InputError(f"Notes are a table of names and texts, not {notes!r}.") from None
 
 
 def _strings(values: Any) -> tuple[str, ...]:
@@ -119,6 +134,8 @@ def parse_aspect(typed: str) -> Aspect:
 
 def as_aspects(aspects: Any) -> list[Aspect]:
     """Takes a code book as a mapping, or a list of keywords, of lists of keywords or of aspects."""
+    from foto.aspects.hierarchy import in_tree_order
+
     if isinstance(aspects, Mapping):
         result = [from_entry(name, entry) for name, entry in entries_of(aspects).items()]
     elif aspects is None:
@@ -131,7 +148,7 @@ def as_aspects(aspects: Any) -> list[Aspect]:
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"Two aspects are named '{name}'. Give each its own name.")
-    return result
+    return in_tree_order(result)
 
 
 def _listed(value: Any) -> Aspect:

@@ -66,9 +66,9 @@ def fit(
     quiet: options.Quiet = False,
 ) -> None:
     """Map a table of texts, focused on the aspects that you name."""
+    from foto import operations
     from foto.analysis.selection import weighted
     from foto.analysis.settings import Settings
-    from foto.operations import check_weights, pipeline
     from foto.storage.folder import check_target
     from foto.table.corpus import read_corpus
 
@@ -105,10 +105,10 @@ def fit(
     with _workers(scheduler, out) as workers:
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
         if weight:
-            check_weights(corpus, weight)
+            operations.check_weights(corpus, weight)
         with working(device, quiet) as progress:
             where = {"workers": workers} if model == "focus" else {}
-            result = pipeline(model).fit(corpus, aspects, settings, *own, progress, **where)
+            result = operations.fit(model, corpus, aspects, settings, *own, progress, **where)
         _finish(weighted(result, weight) if weight else result, out, quiet)
 
 
@@ -173,7 +173,7 @@ def focus(
     stamp = result.stamp if options.same_folder(out, folder) else None
     if stamp and result.model != "focus" and len(result.layers) > 1:
         raise InputError("This model is fitted anew, and your edits of the topics would be lost. Choose another --out.")
-    aspects = options.parse_aspects(aspect, codebook) or [found.definition for found in result.aspects]
+    aspects = options.parse_aspects(aspect, codebook) or result.book
     aspects, rankings = options.refined(aspects, **changes), options.parse_rankings(ranking)
     with working(device, quiet) as progress:
         result = operations.focus(result, aspects, rankings, progress)

@@ -35,7 +35,7 @@ Dates = Annotated[
 ]
 Decimal = Annotated[Literal["point", "comma"] | None, Option(help="The decimal mark in a number such as 1.234.")]
 Codebook = Annotated[
-    Path | None, Option("--codebook", "--aspects", metavar="FILE.toml", help="Aspects kept in a file.")
+    Path | None, Option("--codebook", "--aspects", metavar="FILE", help="Aspects kept in a CSV, Excel or TOML file.")
 ]
 Elsewhere = Annotated[Path | None, Option("--out", metavar="DIR", help="Save there.  [default: in place]")]
 Device = Annotated[
@@ -129,9 +129,9 @@ def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[A
                 raise InputError(f"--{field} needs an aspect. Add one with --aspect.")
             if not name and len(aspects) > 1 and field in ("like", "unlike", "description"):
                 raise InputError(f"Say which aspect that is for, as in --{field} '{aspects[0].name}={value}'.")
-            for i in [aspect_index(aspects, name)] if name else range(len(aspects)):
+            for i in [aspect_index(aspects, name)] if name else (s for s, a in enumerate(aspects) if a.keywords):
                 aspects[i] = replace(aspects[i], **{field: _with_value(aspects[i], field, value)})
-    return aspects
+    return as_aspects(aspects)
 
 
 def _with_value(aspect: Aspect, field: str, value: str) -> Any:

@@ -46,7 +46,7 @@ def rows_to_code(result: Result, size: int, seed: int, at_random: bool) -> np.nd
 def earlier_codes(result: Result, column: str) -> tuple[Codes, list[str]]:
     """From cells that list a row's codes; with notices. A blank cell is a row that nobody has coded."""
     cells = result.corpus.column(column).astype("str").fillna("").str.strip().to_numpy()
-    rows, names = np.flatnonzero(cells != ""), {plain_name(found.name): found.name for found in result.aspects}
+    rows, names = np.flatnonzero(cells != ""), {plain_name(own.name): own.name for own in result.book if own.keywords}
     of_row, kinds = pd.factorize(cells[rows])
     listed = [_listed(cell, names) for cell in kinds]
     used = {code for codes in listed for code in codes}
@@ -73,7 +73,7 @@ def _listed(cell: str, names: Mapping[str, str]) -> set[str]:
 
 def taught(result: Result, codes: Codes) -> list[Aspect]:
     """All aspects, with the coded texts as examples. A new code replaces an earlier one, and None takes that back."""
-    aspects = [found.definition for found in result.aspects]
+    aspects = result.book
     for name, judgements in codes.items():
         s, texts = result.aspect_named(name), result.corpus.texts_at(np.array(list(judgements), int))
         aspects[s] = _with_examples(aspects[s], texts, judgements)

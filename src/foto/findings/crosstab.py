@@ -87,7 +87,7 @@ def cross_table(result: Result, groupings: Sequence[Grouping], of: str, others: 
 
 
 def uncovered(result: Result) -> Series:
-    return Series("", "(no aspect)", "all", np.flatnonzero(result.answered & ~result.matches.any(axis=1)))
+    return Series("", "(no aspect)", "all", np.flatnonzero(result.uncovered))
 
 
 def _pairs(shares: Shares) -> list[np.ndarray]:

@@ -73,7 +73,10 @@ def find_drivers(
             "share": [weights[own].sum() / effective for own in members],
         }
     )
-    model = _Regression(members, len(sides), weights, crossed(within) if within else None)
+    # A parent would be collinear with its children. Its terms hold only the texts that none of those has.
+    below = np.array([result.matches[:, family[1:]].any(axis=1) for family in result.families])
+    own = [rows[~below[number // len(sides), rows]] for number, rows in enumerate(members)]
+    model = _Regression(members, own, result.covers, weights, crossed(within) if within else None)
     table, net = table.join(model.impacts(values)), None
     if _is_nps(scores, nps, high_is_good):
         points = 100.0 * (values >= 9) - 100.0 * (values <= 6)
@@ -97,14 +100,21 @@ def find_drivers(
 class _Regression:
     """Weighted least squares, with a term for each aspect's complaints, its praise and its other mentions."""
 
-    def __init__(self, members: list[np.ndarray], sides: int, weights: np.ndarray, strata: np.ndarray | None) -> None:
-        rows, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
-        self.members = sparse.csc_array((np.ones(len(rows)), rows, starts), shape=(len(weights), len(members)))
+    def __init__(
+        self,
+        members: list[np.ndarray],
+        own: list[np.ndarray],
+        covers: np.ndarray,
+        weights: np.ndarray,
+        strata: np.ndarray | None,
+    ) -> None:
+        """For each aspect and side: all its rows, and those that it does not have from its children."""
+        self.members = _indicators(members, len(weights))
         # An aspect's first row is the sum of its terms, and its first term is what its sides leave over.
-        parts = np.eye(sides)
+        parts = np.eye(len(members) // len(covers))
         parts[0] = 1
-        self.parts = np.kron(np.eye(len(members) // sides), parts)
-        terms = self.members @ sparse.csc_array(np.linalg.inv(self.parts).T)
+        self.parts = np.kron(covers, parts)
+        terms = _indicators(own, len(weights)) @ sparse.csc_array(np.kron(np.eye(len(covers)), np.linalg.inv(parts).T))
         levels = np.ones((len(weights), 1)) if strata is None else membership(strata, strata.max() + 1)
         self.design, self.weights = sparse.hstack([terms, sparse.csc_array(levels)], "csr"), weights
         self.prior = np.r_[np.ones(len(members)), np.zeros(levels.shape[1])]
@@ -137,6 +147,11 @@ class _Regression:
             "mean_without": (w @ values - total) / outside,
         }
         return pd.DataFrame({**means, "impact": impact, "low": impact - half, "high": impact + half})
+
+
+def _indicators(members: list[np.ndarray], size: int) -> sparse.csc_array:
+    rows, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
+    return sparse.csc_array((np.ones(len(rows)), rows, starts), shape=(size, len(members)))
 
 
 def _is_nps(scores: Scores, asked: bool | None, high_is_good: bool) -> bool:

@@ -40,7 +40,9 @@ def evaluate(
     figures["npmi"] = pd.Series(npmi).mean()
     figures["diversity"] = len({i for ids in top for i in ids}) / max(sum(map(len, top)), 1)
 
-    anchored = np.flatnonzero(np.isfinite(result.aspect_positions).all(axis=1)).tolist()
+    anchored = [
+        s for s, own in enumerate(result.book) if own.keywords and np.isfinite(result.aspect_positions[s]).all()
+    ]
     keywords = [keyword_ids(result.aspects[s].definition, tokens, result.vocabulary) for s in anchored]
     if any(keywords):
         counts = result.vocabulary.count(tokens)

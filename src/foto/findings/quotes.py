@@ -14,7 +14,7 @@ PLAIN = 0.8
 
 def own_quotes(result: Result, s: int, rows: np.ndarray, count: int) -> list[str]:
     """The best hold a keyword, have the tone of their text and of most, serve no other aspect, and are short."""
-    rivals = result.matches[rows] & (np.arange(len(result.aspects)) != s)
+    rivals = result.matches[rows] & ~(result.covers[s] | result.covers[:, s])
     if result.quotes is not None:
         spans = result.quotes[rows]
         rivals &= (spans[..., 0] < spans[:, [s], 1]) & (spans[..., 1] > spans[:, [s], 0])

@@ -65,7 +65,7 @@ class Learned(Record, frozen=True):
 
 def substance(aspect: Aspect) -> Aspect:
     """What learning depends on."""
-    return replace(aspect, name="", cutoff=CUTOFF, sentiments=())
+    return replace(aspect, name="", cutoff=CUTOFF, sentiments=(), parent="", notes=())
 
 
 def learn_aspects(

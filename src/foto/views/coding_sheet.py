@@ -31,14 +31,14 @@ class Coded(NamedTuple):
 def coding_sheet(result: Result, rows: np.ndarray, at_random: bool) -> pd.DataFrame:
     """Without the model's verdicts, which would sway the coder."""
     texts = [text[:LONGEST_QUOTE] for text in result.corpus.texts_at(rows)]
-    blank = {_heading(found.name): "" for found in result.aspects}
+    blank = {_heading(found.name): "" for found in result.book if found.keywords}
     return pd.DataFrame({"row": rows, "text": texts, **blank, "sheet": RANDOM if at_random else UNCERTAIN})
 
 
 def read_coding_sheet(result: Result, source: str | Path | pd.DataFrame) -> Coded:
     table = source if isinstance(source, pd.DataFrame) else read_table(source, "row")
     # A CSV export puts an apostrophe before a name that looks like a formula.
-    headings = {_heading(found.name): found.name for found in result.aspects}
+    headings = {_heading(found.name): found.name for found in result.book if found.keywords}
     table = table.rename(columns=lambda name: name[1:] if str(name)[:1] == "'" and name[1:] in headings else str(name))
     loose = table.drop(columns=[name for name in table if name in headings])
     columns = {

@@ -11,10 +11,10 @@ import pandas as pd
 
 from foto.analysis.result import Result
 from foto.analysis.tables import BY_ROW, TABLES
-from foto.aspects.codebook import write_codebook
 from foto.errors import InputError, unknown
 from foto.files import output_format, replacing
 from foto.table.labels import Labels
+from foto.views.codebook import write_codebook
 from foto.views.spss import YES_OR_NO, write_sav
 from foto.views.workbook import Blocks, check_fits, flat, plain_rows, write_workbook
 
@@ -23,12 +23,13 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*")
 
 
 def export(result: Result, table: str, path: Path) -> None:
-    if table not in TABLES:
-        raise unknown("table", table, TABLES)
-    if output_format(path, [*WRITERS, *["toml"] * (table == "aspects")], result.corpus.sources) == "toml":
+    if table not in (*TABLES, "codebook"):
+        raise unknown("table", table, [*TABLES, "codebook"])
+    kind = output_format(path, [*WRITERS, *["toml"] * (table in ("aspects", "codebook"))], result.corpus.sources)
+    if table == "codebook" or kind == "toml":
         if not result.chosen.all():
             raise InputError("A code book holds the texts that it was taught with, of any row. Leave out --where.")
-        write_codebook([aspect.definition for aspect in result.aspects], path)
+        write_codebook(result.book, path, result.corpus.sources)
     else:
         if table in BY_ROW and path.suffix.lower() == ".xlsx":
             check_fits(int(result.chosen.sum()), 0)

@@ -22,6 +22,8 @@ from foto.views.news import news
 from foto.views.tabulation import SIDE_NAMES
 
 EXAMPLE_WIDTH = 200
+MOST_IN_DETAIL = 8
+"""More aspects are listed a line each."""
 
 
 def headline(result: Result, shown: Sequence[int]) -> str:
@@ -39,13 +41,61 @@ def overview(result: Result, examples: int = 3) -> RenderableType:
         parts += ["", news(result, 0 if result.batches else examples)]
     if result.batches and result.aspects:
         parts += ["", Text("All texts, earlier and new", "bold")]
+    if len(result.aspects) > MOST_IN_DETAIL or len(result.leaves) < len(result.aspects):
+        parts += [
+            "",
+            aspect_list(result),
+            "",
+            Text("For one aspect's topics and quotes: foto show DIR --aspect NAME", "dim"),
+        ]
+        return Group(*parts, _coverage(result))
     for i in range(len(result.aspects)):
         parts += ["", aspect_details(result, i, examples)]
+    if result.aspects:
+        parts += ["", _coverage(result)]
     if len({topic.theme for topic in result.topics}) > 1:
-        parts += ["", theme_list(result)]
+        parts += ["", parent_list(result)]
     elif not result.aspects:
         parts += ["", topic_list(result)]
     return Group(*parts)
+
+
+def aspect_list(result: Result) -> RenderableType:
+    """A line for each, below its parent."""
+    tones = ["negative", "positive"] * (result.sentiments is not None)
+    numbers = (
+        Column(heading, justify="right") for heading in ("texts", "share", *(SIDE_NAMES[tone] for tone in tones))
+    )
+    table = Table("aspect", *numbers, "keywords", box=None, pad_edge=False)
+    for i, aspect in enumerate(result.aspects):
+        matches, indent = result.matches[:, i], "  " * (int(result.covers[:, i].sum()) - 1)
+        table.add_row(
+            Text(indent + one_line(aspect.name, 40), "" if indent else "bold cyan"),
+            f"{matches.sum():,}",
+            percent(result.share_of(matches)),
+            *(f"{result.sentiment_counts(i)[tone]:,}" for tone in tones),
+            Text(one_line(", ".join(aspect.definition.keywords), 50), "dim"),
+        )
+    absent = [f"{found.name}: {', '.join(found.missing_in_words)}" for found in result.aspects if found.missing]
+    return Group(table, Text(one_line(f"In no text: {'; '.join(absent)}."), "yellow")) if absent else table
+
+
+def _coverage(result: Result) -> Text:
+    count = f"{counted(result.uncovered.sum(), 'text')} ({percent(result.share_of(result.uncovered))})"
+    advice = " To list them: foto show DIR --uncovered. To find aspects for them: foto propose DIR."
+    return Text(f"No aspect covers {count}.{advice * bool(result.uncovered.any())}")
+
+
+def uncovered_list(result: Result, count: int) -> RenderableType:
+    """One text from each topic in turn, the topics with most of them first."""
+    rows = np.flatnonzero(result.uncovered)
+    by_topic = pd.Series(rows).groupby(result.topic_index[rows])
+    rows = rows[np.lexsort((-by_topic.transform("size"), by_topic.cumcount()))[:count]]
+    table, names = _table("row", "topic", "text"), [*(str(topic.id) for topic in result.topics), ""]
+    for row, text in zip(rows.tolist(), result.corpus.texts_at(rows), strict=True):
+        table.add_row(str(row), names[result.topic_index[row]], Text(one_line(text, EXAMPLE_WIDTH)))
+    rest = ["For all of them: foto export DIR --table uncovered --out FILE"] * (len(rows) < result.uncovered.sum())
+    return Group(f"No aspect covers {counted(result.uncovered.sum(), 'text')}.", *[table] * bool(len(rows)), *rest)
 
 
 def appended(result: Result) -> RenderableType:
@@ -85,12 +135,14 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
         if aspect.audit
         else [],
         "description": _joined([asked.description]),
+        "parent": _joined([asked.parent]),
+        "children": _joined(own.name for own in result.book if own.parent == aspect.name),
         "keywords": _joined(asked.keywords),
         "read as": [reading(aspect) + "; --side overrules that" * bool(aspect.side and asked.side == "auto")]
         * (result.sentiments is not None),
         "sentiment": _joined(tones),
         "in no text": aspect.missing_in_words,
-        "extended with": _joined(aspect.extension),
+        "added words": _joined(aspect.extension),
         "struck": _joined(asked.strike),
         "excluded": _joined(asked.exclude),
         "cut-off": [f"{asked.cutoff:g}"] if asked.cutoff != CUTOFF else [],
@@ -101,18 +153,17 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
 
 def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, list[str]]:
     """An aspect's topics, typical texts, and the weakest matches, which show whether the cut-off is right."""
-    name, matches = result.aspects[i].name, np.flatnonzero(result.matches[:, i])
+    matches = np.flatnonzero(result.matches[:, i])
     nearest = np.argsort(np.linalg.norm(result.topic_positions - result.aspect_positions[i], axis=1)).tolist()
-    kinds = [z for z in np.argsort(-result.topic_matches[:, i]).tolist() if result.topics[z].aspect == name]
-    kinds = [z for z in kinds if result.topic_sizes[z]]
+    own = sorted((z for z in result.topics_of(i) if result.topic_sizes[z]), key=lambda z: -result.topic_matches[z, i])
     lines = [
         f"{result.topics[z].id} {result.topics[z].name} "
         f"({result.topic_matches[z, i]:,} of its {counted(result.topic_sizes[z], 'text')})"
-        for z in kinds or [z for z in nearest if result.topic_sizes[z]][:topics]
+        for z in own or [z for z in nearest if result.topic_sizes[z]][:topics]
     ]
     best = matches[np.argsort(-result.relevance[matches, i], kind="stable")]
-    # One example from each kind says more than several from the largest.
-    in_turn = [row for turn in zip_longest(*(result.topics[z].examples for z in kinds)) for row in turn]
+    # One example from each topic says more than several from the largest.
+    in_turn = [row for turn in zip_longest(*(result.topics[z].examples for z in own)) for row in turn]
     typical = [row for row in in_turn if row is not None and result.matches[row, i]]
     by_meaning, few = best[result.keyword_hits[best, i] < 0], -(-examples // 3)
 
@@ -120,7 +171,7 @@ def _findings(result: Result, i: int, examples: int, topics: int) -> dict[str, l
         return [f"“{one_line(passage, EXAMPLE_WIDTH)}”" for passage in result.distinct_passages(rows, i, count)]
 
     return {
-        "kinds" if kinds else "nearest topics": lines,
+        "topics" if own else "nearest topics": lines,
         **(_by_side(result, i, examples) or {"examples": quoted([*typical, *best], examples)}),
         "by meaning": quoted(by_meaning, few),
         "weakest": quoted(by_meaning[:few:-1], few),
@@ -164,10 +215,10 @@ def _tones(result: Result, rows: np.ndarray) -> dict[str, int]:
 
 def topic_list(result: Result) -> RenderableType:
     table = _table("topic", "texts", "name", "words")
-    for theme, members in _by_theme(result):
-        if theme:
+    for parent, members in _by_parent(result):
+        if parent:
             table.add_row()
-            table.add_row("", f"{result.topic_sizes[members].sum():,}", Text(one_line(theme)), style="bold cyan")
+            table.add_row("", f"{result.topic_sizes[members].sum():,}", Text(one_line(parent)), style="bold cyan")
         for z in members:
             topic = result.topics[z]
             words = Text(one_line(", ".join(topic.words[:8])), "dim")
@@ -175,10 +226,10 @@ def topic_list(result: Result) -> RenderableType:
     return table
 
 
-def theme_list(result: Result) -> RenderableType:
-    table = _table("texts", "topics", "theme")
-    for theme, members in _by_theme(result):
-        table.add_row(f"{result.topic_sizes[members].sum():,}", str(len(members)), Text(one_line(theme or "")))
+def parent_list(result: Result) -> RenderableType:
+    table = _table("texts", "topics", "parent of the topics")
+    for parent, members in _by_parent(result):
+        table.add_row(f"{result.topic_sizes[members].sum():,}", str(len(members)), Text(one_line(parent or "")))
     return table
 
 
@@ -192,14 +243,14 @@ def search_results(found: pd.DataFrame) -> RenderableType:
     return Group("No text matches. The nearest are:", table) if len(found) else "No text matches."
 
 
-def _by_theme(result: Result) -> list[tuple[str | None, list[int]]]:
-    """Themes and their topics, both from the largest down."""
-    themes: dict[str | None, list[int]] = {}
+def _by_parent(result: Result) -> list[tuple[str | None, list[int]]]:
+    """Parents and their topics, both from the largest down."""
+    parents: dict[str | None, list[int]] = {}
     for z in np.argsort(-result.topic_sizes, kind="stable").tolist()[
         : np.count_nonzero(result.topic_sizes) if result.part else None
     ]:
-        themes.setdefault(result.topics[z].theme, []).append(z)
-    return sorted(themes.items(), key=lambda theme: -result.topic_sizes[theme[1]].sum())
+        parents.setdefault(result.topics[z].theme, []).append(z)
+    return sorted(parents.items(), key=lambda parent: -result.topic_sizes[parent[1]].sum())
 
 
 def _table(*headings: str) -> Table:

@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 
 from foto import __version__
 from foto.analysis.result import MODEL_NAMES, Result
-from foto.aspects.codebook import codebook
 from foto.text import counted
 from foto.topics.tree import Layer
+from foto.views.codebook import as_toml
 
 
 def settings(result: Result) -> dict[str, str]:
@@ -37,7 +37,7 @@ def settings(result: Result) -> dict[str, str]:
     lines = {
         "Program": f"foto {__version__}, model {MODEL_NAMES[result.model]}",
         "Command": shlex.join([*command, "--out", "DIR"]),
-        "aspects.toml": codebook([replace(aspect, like=(), unlike=(), sentiments=()) for aspect in aspects]),
+        "aspects.toml": as_toml([replace(aspect, like=(), unlike=(), sentiments=()) for aspect in aspects]),
         "SHA-256 of FILE": "\n".join(result.corpus.sources[:5]),
         "Afterwards": "\n".join(filter(None, [*taught, *edits, later])),
     }
