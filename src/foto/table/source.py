@@ -15,6 +15,8 @@ from foto import limits
 from foto.errors import InputError
 
 CHUNK = 1 << 24
+SOUND_LETTERS = 0.5
+"""For each stray byte, in damaged UTF-8. Chinese and Japanese code pages give about half as many by chance."""
 PACKINGS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -56,16 +58,32 @@ def is_hidden(path: PurePath) -> bool:
 
 
 def decode(content: bytes, encoding: str | None) -> str:
-    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
-    if encoding is None:
+    """As in PYTHONIOENCODING, `utf-8:replace` also says what to do with a bad byte."""
+    name, _, errors = (encoding or "").partition(":")
+    name = name or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"] or ""
+    if not name:
         raise InputError("it is not a text file.")
     try:
-        return content.decode(encoding).removeprefix("\ufeff")
+        if not encoding and not name.lower().startswith("utf"):
+            _refuse_damaged_utf8(content)
+        return content.decode(name, errors or "strict").removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line} is not valid {encoding}. Name the file's encoding with --encoding.") from error
+        line = 1 + max(content.count(end, 0, error.start) for end in (b"\n", b"\r"))
+        name = "utf-8" if error.encoding == "utf-8" else name
+        raise InputError(
+            f"line {line} is not valid {name}. Mend it, or read such bytes as \ufffd with --encoding {name}:replace. "
+            "If the file has another encoding, name that with --encoding."
+        ) from error
     except LookupError:
         raise InputError(f"there is no encoding '{encoding}'.") from None
+
+
+def _refuse_damaged_utf8(content: bytes) -> None:
+    """One stray byte rules UTF-8 out for a detector, whose code page would then garble every other line."""
+    sound = content.decode(errors="ignore")
+    letters, strays = len(sound) - len(sound.encode("ascii", "ignore")), len(content) - len(sound.encode())
+    if letters >= SOUND_LETTERS * strays:
+        content.decode()
 
 
 def lines_of(text: str) -> list[str]:
