@@ -129,6 +129,34 @@ def test_one_odd_file_is_refused_by_its_cause(folder, odd, message):
         read_corpus(folder, Reading())
 
 
+def test_strings_and_string_views_are_one_table(tmp_path):
+    for i, kind in enumerate([pa.string(), pa.string_view(), pa.large_string()]):
+        parquet.write_table(pa.table({"text": pa.array([f"late {i}", None], kind)}), tmp_path / f"{i}.parquet")
+    assert foto.read_table(tmp_path)["text"].fillna("").tolist() == ["late 0", "", "late 1", "", "late 2", ""]
+
+
+@pytest.mark.parametrize(
+    ("log", "name"),
+    [
+        ("_delta_log/00000000000000000000.json", "Delta Lake"),
+        ("metadata/00001-a.metadata.json", "Iceberg"),
+        (".hoodie/hoodie.properties", "Hudi"),
+    ],
+)
+def test_a_lake_table_is_refused_by_name_however_it_is_reached(tmp_path, log, name):
+    memory, root = fsspec.filesystem("memory"), tmp_path / "lake" / "tickets"
+    for file, content in {log: b"{}", "data/year=2024/part-0.parquet": TABLE.to_parquet()}.items():
+        (root / file).parent.mkdir(parents=True)
+        (root / file).write_bytes(content)
+        memory.pipe(f"/{tmp_path.name}/{file}", content)
+    inside = root / "data" / "year=2024"
+    for location in (root, root.parent, inside, f"{root}/*/*/*.parquet", f"memory://{tmp_path.name}/data"):
+        with pytest.raises(foto.InputError, match=f"{name} table.*deleted"):
+            foto.read_table(location)
+    TABLE.to_parquet(tmp_path / "lake" / "export.parquet")
+    assert len(foto.read_table(f"{tmp_path}/lake/*.parquet")) == len(TABLE)
+
+
 def test_a_pattern_that_fits_nothing_is_named(tmp_path):
     with pytest.raises(foto.InputError, match=r"no \.parquet file has that name"):
         foto.read_table(f"{tmp_path}/*.csv")

@@ -140,6 +140,10 @@ def _ranges(numbers: pd.Series, of_rows: np.ndarray) -> tuple[np.ndarray, list[s
 
 
 def _notice(values: Values, base: np.ndarray) -> str | None:
+    if values.respelt:
+        (other, usual), more = values.respelt[0], len(values.respelt) - 1
+        others = f" The same goes for {counted(more, 'more spelling')}." * bool(more)
+        return f"In '{values.name}', '{other}' counts as '{usual}': they differ only in case or spaces.{others}"
     if not len(rows := values.unread[base[values.unread]]):
         return None
     return (

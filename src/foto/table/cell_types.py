@@ -1,6 +1,7 @@
 """The types that foto keeps a table's cells in, from Arrow's or from a data frame's."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,11 +31,10 @@ def storable(table: pd.DataFrame) -> pd.DataFrame:
 def _typed(values: pd.Series) -> pd.Series:
     kind = pd.api.types.infer_dtype(values, skipna=True)
     if kind in ("integer", "floating", "mixed-integer-float", "boolean", "date", "decimal"):
-        try:
-            pa.array(values, from_pandas=True)
-            return values.convert_dtypes()
-        except (pa.ArrowException, OverflowError):
-            pass
+        # Through Arrow, since pandas would take whole numbers with a gap through floats.
+        with suppress(pa.ArrowException, OverflowError, TypeError):
+            cells = pa.array(values, from_pandas=True)
+            return values if kind in ("date", "decimal") else as_frame(pa.table({"": cells}))[""].set_axis(values.index)
     # Half of a surrogate pair, as a cut emoji leaves it, is not valid Unicode.
     return values.map(lambda cell: str(cell).encode(errors="replace").decode(), na_action="ignore").astype("str")
 

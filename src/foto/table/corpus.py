@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from foto import limits
-from foto.errors import InputError
+from foto.errors import InputError, quoted
 from foto.table.cell_types import storable
 from foto.table.header import distinct_names, plain_name
 from foto.table.labels import ATTRIBUTE, Labels
 from foto.table.locations import is_parquet
 from foto.table.parquet import ParquetFiles, scan_parquet
+from foto.table.questions import Questions
 from foto.table.read import read_source
-from foto.table.reading import Reading
+from foto.table.reading import Names, Reading, as_names
 from foto.table.shards import ShardedTable, Texts, as_texts
 from foto.table.text_column import evident_text_column, find_column, has_column
 from foto.table.values import Spelling, Values, read_values
@@ -39,6 +40,8 @@ class Corpus:
     """What foto decided or left out while reading."""
     labels: Mapping[str, Labels] = field(default_factory=dict)
     """By column."""
+    questions: Questions | None = None
+    """With several columns of texts, a row is one answer."""
 
     def __len__(self) -> int:
         return len(self.stored)
@@ -46,6 +49,26 @@ class Corpus:
     @property
     def is_sharded(self) -> bool:
         return isinstance(self.stored, ShardedTable)
+
+    @property
+    def text_columns(self) -> list[str]:
+        """As the input names them."""
+        return self.questions.names if self.questions else [self.text_column]
+
+    @property
+    def wordings(self) -> list[str]:
+        """Of each text column: its question, where the file tells that, or else its name."""
+        return [self.labels.get(name, Labels()).question or name for name in self.text_columns]
+
+    @property
+    def question(self) -> str:
+        """The one that all texts answer; empty where there are several."""
+        return "" if self.questions else self.wordings[0]
+
+    @cached_property
+    def respondents(self) -> np.ndarray:
+        """Each row's number in the input."""
+        return self.questions.respondent_of_row() if self.questions else np.arange(len(self))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -101,12 +124,25 @@ class Corpus:
                 f"Cannot append: the new texts are in '{other.text_column}', and the new table has another column "
                 f"'{self.text_column}', the name of the analysis's text column. Rename that column."
             )
+        asked = {other.questions.column: self.questions.column} if self.questions and other.questions else {}
+        if any(new != old and old in later for new, old in asked.items()):
+            raise InputError(f"Cannot append: the new table has a column {quoted(asked.values())}. Rename it.")
         known = {plain_name(name): name for name in own if name not in later and name != self.text_column}
         names = {name: known.pop(plain_name(name), name) for name in later if name not in own}
-        return names | {other.text_column: self.text_column}
+        return names | asked | {other.text_column: self.text_column}
+
+    def to_follow(self, earlier: "Corpus") -> "Corpus":
+        """With a row for each answer, if the texts that it is appended to have that."""
+        if self.questions and not earlier.questions:
+            raise InputError(
+                "Cannot append several questions to an analysis of one. Name one with --text, or leave out --append."
+            )
+        return _stacked(self, [self.text_column]) if earlier.questions and not self.questions else self
 
     def followed_by(self, other: "Corpus") -> "Corpus":
         both = replace(self, sources=self.sources + other.sources, labels={**other.labels, **self.labels}, notices=())
+        if self.questions and other.questions:
+            both = replace(both, questions=self.questions.followed_by(other.questions))
         if isinstance(self.stored, ShardedTable) and isinstance(other.stored, ShardedTable):
             return replace(both, stored=self.stored.followed_by(other.stored))
         later = other.table.rename(columns=self.names_for(other))
@@ -117,8 +153,8 @@ class Corpus:
         return replace(both, stored=storable(table))
 
 
-def read_corpus(path: str | Path, reading: Reading, usual: str | None = None) -> Corpus:
-    """`usual` is the column to take where none is named and the file has it."""
+def read_corpus(path: str | Path, reading: Reading, usual: Names | None = None) -> Corpus:
+    """`usual` are the columns to take where none is named and the file has them."""
     if reading.format in (None, "parquet") and is_parquet(str(path)):
         return as_corpus(scan_parquet(path), reading.text, usual)
     table, sources = read_source(Path(path), replace(reading, usual=usual))
@@ -126,7 +162,7 @@ def read_corpus(path: str | Path, reading: Reading, usual: str | None = None) ->
     return replace(corpus, sources=sources, notices=(*reading.notices, *corpus.notices))
 
 
-def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> Corpus:
+def as_corpus(texts: Any, text: Names | None = None, usual: Names | None = None) -> Corpus:
     """Takes a data frame, a series or any sequence of texts, and never writes to it."""
     if isinstance(texts, Corpus):
         return texts
@@ -137,11 +173,12 @@ def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> 
         limits.check_shape(*texts.shape)
         table = storable(texts.set_axis(distinct_names(texts.columns), axis="columns"))
         labels = {name: Labels(**own) for name, own in table.attrs.pop(ATTRIBUTE, {}).items() if name in table}
-        return _checked(replace(_with_text_column(table, table, text, usual), labels=labels))
+        return _checked(_with_texts(table, table, text, usual, labels))
     if isinstance(texts, ParquetFiles):
-        corpus = _with_text_column(texts, texts.head(TELLING_ROWS), text, usual)
-        if file := texts.lacking(corpus.text_column):
-            raise InputError(f"'{file}' has no column '{corpus.text_column}', which the other files have.")
+        corpus = _with_texts(texts, texts.head(TELLING_ROWS), text, usual, {})
+        for name in corpus.text_columns:
+            if file := texts.lacking(name):
+                raise InputError(f"'{file}' has no column '{name}', which the other files have.")
         return replace(corpus, notices=texts.notices + corpus.notices)
     if isinstance(texts, pd.Series):
         return as_corpus(texts.to_frame("text"))
@@ -158,13 +195,44 @@ def as_corpus(texts: Any, text: str | None = None, usual: str | None = None) -> 
     return as_corpus(pd.Series(cells, dtype=object))
 
 
-def _with_text_column(
-    stored: pd.DataFrame | ParquetFiles, rows: pd.DataFrame, text: str | None, usual: str | None
+def _with_texts(
+    stored: pd.DataFrame | ParquetFiles,
+    rows: pd.DataFrame,
+    text: Names | None,
+    usual: Names | None,
+    labels: Mapping[str, Labels],
 ) -> Corpus:
-    if named := text or next((name for name in (usual, "text") if name and has_column(rows, name)), None):
-        return Corpus(stored, find_column(rows, named))
-    found = evident_text_column(rows)
-    return Corpus(stored, found, notices=(f"The texts were taken from the column '{found}'.",))
+    """A column is known by its name, or by its question's wording."""
+    worded = {plain_name(own.question): name for name, own in labels.items() if own.question}
+
+    def column(name: str) -> str:
+        return name if has_column(rows, name) else worded.get(plain_name(name), name)
+
+    expected = list(map(column, as_names(usual)))
+    present = [name for name in expected if has_column(rows, name)]
+    named = list(map(column, as_names(text))) or present or ["text"] * has_column(rows, "text")
+    names = list(dict.fromkeys(find_column(rows, name) for name in named)) or [evident_text_column(rows)]
+    notices = [f"The texts were taken from the column '{names[0]}'."] * (not named)
+    if present and not as_names(text) and (lacking := [name for name in expected if name not in present]):
+        notices.append(f"The new table has no column {quoted(lacking)}.")
+    corpus = Corpus(stored, names[0], notices=tuple(notices), labels=labels)
+    is_one_of_several = len(expected) > 1 and plain_name(names[0]) in map(plain_name, expected)
+    return _stacked(corpus, names) if len(names) > 1 or is_one_of_several else corpus
+
+
+def _stacked(corpus: Corpus, names: Sequence[str]) -> Corpus:
+    questions = Questions.of(list(corpus.header), names, len(corpus))
+    if isinstance(corpus.stored, ParquetFiles):
+        stored: pd.DataFrame | ParquetFiles = replace(corpus.stored, questions=questions)
+    else:
+        limits.check_shape(len(corpus) * len(names), len(questions.header) - len(names) + 2)
+        stored = questions.stacked(corpus.table)
+    notice = (
+        f"Each answer of the {len(corpus):,} respondents is a text of its own. "
+        f"The column '{questions.column}' tells which it answers: {quoted(names)}."
+    )
+    notices = (*corpus.notices, notice)
+    return replace(corpus, stored=stored, text_column=questions.text_column, notices=notices, questions=questions)
 
 
 def _checked(corpus: Corpus) -> Corpus:

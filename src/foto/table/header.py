@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from foto.errors import InputError
 from foto.table.reading import Reading
+from foto.table.surveys import extra_header_rows
 from foto.text import one_line
 
 Row = tuple[int, list[str]]
@@ -17,8 +18,10 @@ _TEXT_NAME = re.compile(
     r"|body|content|question|headline)s?\s*"
 )
 _IDENTIFIER = re.compile(r"[A-Za-z]+([_.]\w+|\d+)")
-# SurveyMonkey's second header row, and Qualtrics's third.
-_SURVEY_CELL = re.compile(r'(Open-Ended )?Response|Other \(please specify\)|\{"ImportId":.*\}')
+
+
+def is_text_name(name: str) -> bool:
+    return bool(_TEXT_NAME.fullmatch(name))
 
 
 def plain_name(name: object) -> str:
@@ -89,7 +92,10 @@ def find_header(rows: Sequence[Row], reading: Reading) -> tuple[int, bool]:
     """The table's first row, and whether that holds the names."""
     if reading.header is False:
         return 0, False
-    if (named := named_header(rows, reading.expected)) is not None:
+    named = named_header(rows, reading.expected)
+    if (survey := _survey_header(rows[: HEADER_SEARCH if named is None else named + 3])) is not None:
+        return survey, True
+    if named is not None:
         return named, True
     start = _first_full_row(rows)
     line, cells = rows[start]
@@ -105,6 +111,15 @@ def find_header(rows: Sequence[Row], reading: Reading) -> tuple[int, bool]:
             "If it is a text, add --no-header."
         )
     return start, not is_record
+
+
+def _survey_header(rows: Sequence[Row]) -> int | None:
+    """A survey tool's header can be emptier than its records, so it is known by the rows under it."""
+    head = [cells for _, cells in rows]
+    for i, cells in enumerate(head):
+        if filled(cells) > 1:
+            return i if extra_header_rows(head[i : i + 3]) else None
+    return None
 
 
 def _first_full_row(rows: Sequence[Row]) -> int:
@@ -125,25 +140,9 @@ def _first_full_row(rows: Sequence[Row]) -> int:
         thinner = all(filled(cells) < filled(head[i]) for cells in head[:i]) and _reads_as_record(rows, i) is False
         unnamed = not any(_TEXT_NAME.fullmatch(cell) for cells in head[start:i] for cell in cells[1:])
         apart = _is_set_off(rows, i) and _reads_as_record(rows, i) is False
-        if unnamed and (names_texts or thinner or apart) and not extra_header_rows(rows[start:]):
+        if unnamed and (names_texts or thinner or apart):
             return i
     return start
-
-
-def extra_header_rows(rows: Sequence[Row]) -> int:
-    """Survey tools put the questions' wording and their own ids under the names."""
-    names, count = list(map(_letters, rows[0][1])), 0
-    for i, (_, cells) in enumerate(rows[1:3], start=1):
-        marks = [cell.strip() for cell in cells if _SURVEY_CELL.fullmatch(cell.strip())]
-        kinds = marks and (len(marks) == filled(cells) or (not cells[0].strip() and marks != ["Response"]))
-        echoes = sum(bool(name) and _letters(cell) == name for name, cell in zip(names, cells, strict=False))
-        if any(mark.startswith("{") for mark in marks) or (i == 1 and (kinds or echoes >= 2)):
-            count = i
-    return count
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"\W", "", plain_name(name))
 
 
 def distinct_names(names: Iterable[object]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from foto.errors import InputError
+from foto.table.lakes import refuse_lakes
 
 ENDINGS = ".parquet", ".parq", ".pq"
 TEXT_FILES = ".txt", ".text", ".md"
@@ -54,6 +55,8 @@ def listed(location: str) -> tuple[Any, str, list[str], int]:
     files = [file for file in found if file == path or PurePosixPath(file).suffix.lower() in ENDINGS]
     if not files:
         raise InputError(f"no {ENDINGS[0]} file has that name. Only Parquet is read from a pattern or a URL.")
+    if files != [path]:
+        refuse_lakes(system, files)
     return system, root, sorted(files, key=natural_order), len(found) - len(files)
 
 

@@ -20,12 +20,18 @@ from foto.files import fingerprint
 from foto.table.cell_types import as_frame, register_pandas_types
 from foto.table.header import distinct_names
 from foto.table.locations import listed, naming
+from foto.table.questions import Questions
 from foto.table.reading import Reading
 from foto.table.source import check_size
 from foto.text import counted
 
 BUFFER, REQUESTS = 1 << 20, 16
 NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+PACKED_BYTES = 1 << 23
+"""Writers give up a column's dictionary at about 1 MB, so a much larger column has few repeats left to unpack."""
+# In nanoseconds, the default, Spark's 9999-12-31 would overflow to 1816.
+_OPTIONS = {"coerce_int96_timestamp_unit": "us"}
+_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
@@ -49,15 +55,20 @@ class RowGroup:
     """Within its file."""
     size: int
     unpacked_bytes: int
+    packed: Sequence[str]
+    """Columns that may repeat a few texts. They are measured before each row gets its copy."""
 
-    def tables(self, schema: pa.Schema, rows: int) -> Iterator[pa.Table]:
+    def tables(self, schema: pa.Schema, rows: int, count_repeats: Callable[[int], None]) -> Iterator[pa.Table]:
         from pyarrow import parquet
 
         file, first = self.file, self.first_row
         register_pandas_types()
         with naming(file.path), file.open() as stream:
-            reader = parquet.ParquetFile(stream, buffer_size=BUFFER, pre_buffer=False)
+            reader = parquet.ParquetFile(
+                stream, buffer_size=BUFFER, pre_buffer=False, read_dictionary=self.packed, **_OPTIONS
+            )
             for batch in reader.iter_batches(rows, [self.number], use_threads=False):
+                count_repeats(sum(map(_repeated_bytes, batch.columns)))
                 own = {
                     name: pa.repeat(pa.scalar(value, pa.string()), len(batch)) for name, value in file.folders.items()
                 }
@@ -77,25 +88,41 @@ class ParquetFiles:
     schema: pa.Schema
     local: bool
     notices: tuple[str, ...] = ()
+    questions: Questions | None = None
+    """With these, the rows are the answers."""
 
     def __len__(self) -> int:
-        return sum(group.size for group in self.row_groups)
+        return sum(group.size for group in self.row_groups) * self._answers_a_row
+
+    @property
+    def _answers_a_row(self) -> int:
+        return len(self.questions.names) if self.questions else 1
 
     def __repr__(self) -> str:
         return f"<{len(self):,} rows of Parquet in '{self.name}'>"
 
-    def frames(self, rows: int) -> Iterator[pd.DataFrame]:
-        """In pieces of at most so many rows."""
-        return (as_frame(table) for group in self.row_groups for table in group.tables(self.schema, rows))
+    def frames(self, rows: int, count_repeats: Callable[[int], None] = limits.check_repeated) -> Iterator[pd.DataFrame]:
+        """In pieces of about so many rows at most."""
+        rows = max(rows // self._answers_a_row, 1)
+        return (self._frame(own) for group in self.row_groups for own in group.tables(self.schema, rows, count_repeats))
+
+    def _frame(self, table: pa.Table) -> pd.DataFrame:
+        return self.questions.stacked(as_frame(table)) if self.questions else as_frame(table)
 
     def head(self, rows: int) -> pd.DataFrame:
         """No more than the first row group."""
-        return next(self.frames(rows)) if rows and self.row_groups else as_frame(self.schema.empty_table())
+        return next(self.frames(rows)) if rows and self.row_groups else self._frame(self.schema.empty_table())
 
     def read(self) -> pd.DataFrame:
         limits.check_shape(len(self), len(self.schema))
         check_size(sum(group.unpacked_bytes for group in self.row_groups))
-        return pd.concat([*self.frames(limits.ROWS)] or [self.head(0)], ignore_index=True)
+        repeated = 0
+
+        def count_repeats(size: int) -> None:
+            nonlocal repeated
+            limits.check_repeated(repeated := repeated + size)
+
+        return pd.concat([*self.frames(limits.ROWS, count_repeats)] or [self.head(0)], ignore_index=True)
 
     def parts(self, rows: int) -> list["ParquetFiles"]:
         """Whole row groups, at least so many rows together, which a worker can read on its own."""
@@ -104,8 +131,8 @@ class ParquetFiles:
             if size >= rows:
                 parts, size = [*parts, []], 0
             parts[-1].append(group)
-            size += group.size
-        return [ParquetFiles(self.name, groups, self.schema, self.local) for groups in parts]
+            size += group.size * self._answers_a_row
+        return [replace(self, row_groups=groups, notices=()) for groups in parts]
 
     def fingerprints(self) -> tuple[str, ...]:
         """Of the files that begin here. A remote one cannot be overwritten by mistake, and is not fetched twice."""
@@ -149,7 +176,7 @@ def _scanned(
 
     register_pandas_types()
     with opener() as stream:
-        about, stored = (reader := parquet.ParquetFile(stream)).metadata, reader.schema_arrow
+        about, stored = (reader := parquet.ParquetFile(stream, **_OPTIONS)).metadata, reader.schema_arrow
     groups = [about.row_group(number) for number in range(about.num_row_groups)]
     indices = (stored.pandas_metadata or {}).get("index_columns", [])
     steps = next((index for index in indices if isinstance(index, dict) and index.get("name")), None)
@@ -159,7 +186,9 @@ def _scanned(
     file, row_groups, first = File(path, opener, pa.schema(types), folders, steps), [], 0
     for number, group in enumerate(groups):
         if group.num_rows:
-            row_groups.append(RowGroup(file, number, first, group.num_rows, group.total_byte_size))
+            row_groups.append(
+                RowGroup(file, number, first, group.num_rows, group.total_byte_size, _packed(group, stored))
+            )
         first += group.num_rows
     return file, row_groups
 
@@ -171,8 +200,24 @@ def _types(stored: pa.Schema, indices: Sequence[Any], empty: set[str]) -> dict[s
         if name in empty and kind == pa.float64():  # as pandas saves any column without a value
             types[name] = pa.null()
         elif not _UNNAMED_INDEX.fullmatch(name):
-            types[name] = kind.value_type if pa.types.is_dictionary(kind) else kind
+            kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+            types[name] = next((plain for view, plain in _VIEWS.items() if kind == view), kind)
     return dict(sorted(types.items(), key=lambda column: column[0] not in indices))
+
+
+def _packed(group: Any, stored: pa.Schema) -> list[str]:
+    texts = {field.name for field in stored if field.type in (pa.string(), pa.large_string(), pa.binary())}
+    chunks = (group.column(i) for i in range(group.num_columns))
+    return [c.path_in_schema for c in chunks if c.path_in_schema in texts and c.total_uncompressed_size < PACKED_BYTES]
+
+
+def _repeated_bytes(cells: pa.Array) -> int:
+    from pyarrow import compute
+
+    if not pa.types.is_dictionary(cells.type) or pa.types.is_primitive(cells.type.value_type):
+        return 0
+    lengths = compute.binary_length(cells.dictionary.cast(pa.large_binary())).fill_null(0).to_numpy()
+    return limits.repeated_bytes(lengths, np.bincount(cells.indices.drop_null().to_numpy(), minlength=len(lengths)))
 
 
 def _conformed(cells: pa.Array, column: pa.Field) -> pa.Array:

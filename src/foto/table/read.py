@@ -13,10 +13,11 @@ import pandas as pd
 
 from foto.errors import InputError, unknown
 from foto.table.delimited import find_separator, parse_delimited
+from foto.table.extent import check_records
 from foto.table.header import plain_name
 from foto.table.locations import TEXT_FILES, is_parquet, natural_order
 from foto.table.parquet import parse_parquet, scan_parquet
-from foto.table.reading import Reading
+from foto.table.reading import Names, Reading
 from foto.table.records import parse_json, parse_json_lines
 from foto.table.source import check_size, decode, is_hidden, lines_of, read_stream, unpacked
 from foto.table.spss import parse_sav
@@ -28,7 +29,7 @@ STANDARD_INPUT = "-"
 
 def read_table(
     path: str | Path,
-    text: str | None = None,
+    text: Names | None = None,
     *,
     sheet: str | int | None = None,
     format: str | None = None,
@@ -37,7 +38,7 @@ def read_table(
 ) -> pd.DataFrame:
     """Every record of a file, in order, with its cells as they were typed.
 
-    `text` is the name of the text column, if known. The others settle what a file leaves open; see docs/files.md.
+    `text` names the column or columns of texts, if known. The others settle what a file leaves open; see docs/files.md.
     """
     if format in (None, "parquet") and is_parquet(str(path)):
         return scan_parquet(path).read()
@@ -83,6 +84,7 @@ def _format(content: bytes, name: PurePath) -> str:
 def _parse(content: bytes, kind: str, reading: Reading) -> pd.DataFrame:
     if kind in BINARY:
         return BINARY[kind](content, reading)
+    check_records(content, kind)
     return (_table_or_lines if kind == "any" else TEXTUAL[kind])(decode(content, reading.encoding), reading)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,8 @@ from foto.errors import InputError, quoted
 from foto.table.header import distinct_names
 from foto.table.reading import Reading
 from foto.table.source import check_lines, lines_of
+
+DOUBLE_DIGITS = 17
 
 
 def parse_json(content: str, reading: Reading) -> pd.DataFrame:
@@ -46,9 +49,19 @@ def _loads(content: str) -> Any:
         return dict(zip(distinct_names(key for key, _ in pairs), (value for _, value in pairs), strict=True))
 
     try:
-        return json.loads(content, object_pairs_hook=members, strict=False)
+        return json.loads(content, object_pairs_hook=members, parse_float=_fraction, strict=False)
     except RecursionError:
         raise InputError("it is nested too deeply.") from None
+
+
+def _fraction(digits: str) -> float | str:
+    """A number that a float cannot hold stays as it was written."""
+    number = float(digits)
+    if len(digits) < DOUBLE_DIGITS and "e" not in digits.lower():
+        return number
+    if len((exact := Decimal(digits)).as_tuple().digits) > DOUBLE_DIGITS:
+        return digits
+    return number if exact in (Decimal(repr(number)), Decimal(f"{number:.{DOUBLE_DIGITS}g}")) else digits
 
 
 def _records(document: Any, reading: Reading) -> list:

@@ -14,11 +14,16 @@ MOSTLY = 0.8
 """A column is of a kind if this share of its cells can be read as such. The others count as missing."""
 MISSING = r"(?i)|n/?a|#n/a|nan|nat|null|none|unknown|[-–—?.]+"
 
-_DAY_NAME, _TIME_NAME = r"(?i)date|datum|timestamp|created|updated|_at$", r"(?i)date|datum|time|created|updated|_at$"
+_DAY_NAME = r"(?i)date|datum|timestamp|created|updated|_at$"
+_TIME_NAME = _DAY_NAME + r"|time|epoch|submitted|posted|received|(?<![a-z])(ts|sent|when|utc)(?![a-z])|(?-i:[a-z]At$)"
+_NO_CODE_NAME = r"(?i)^(?!.*(id\b|id_|key|code|num|no\b|nr\b|ref|phone|tel|mobile|ean|sku|account|order|ticket|amount))"
 _COUNTED_TIMES = [
     (_DAY_NAME, 2e4, 6e4, "D", "1899-12-30"),
     (_TIME_NAME, 3e8, 3e9, "s", "unix"),
     (_TIME_NAME, 3e11, 3e12, "ms", "unix"),
+    (_NO_CODE_NAME, 1.2e12, 2e12, "ms", "unix"),  # little else has 13 digits that all lie between 2008 and 2033
+    (_TIME_NAME, 3e14, 3e15, "us", "unix"),
+    (_TIME_NAME, 3e17, 3e18, "ns", "unix"),
 ]
 """Excel's serial days and Unix time, each with the column names and the range that it plausibly has."""
 ORDERS = "day-first", "month-first", "year-first"
@@ -52,6 +57,8 @@ class Values:
     """The distinct cells as text, without spaces around them. A missing cell is empty."""
     parsed: pd.Series
     """Each level as a date or a number, missing where it is none; for a category, as text."""
+    respelt: tuple[tuple[str, str], ...] = ()
+    """Cells that differ from a level only in case or spaces, each with that level."""
 
     @property
     def unread(self) -> np.ndarray:
@@ -82,21 +89,37 @@ def read_values(cells: pd.Series, spelling: Spelling) -> Values:
     def covers(readable: pd.Series) -> bool:
         return bool(counts[readable.to_numpy()].sum() >= max(MOSTLY * counts.sum(), 1))
 
-    if not covers(levels.str.contains(r"\d") & (levels.str.len() < 90)) or _are_labels(levels, plain.name):
-        return plain
-    if covers((dates := parse_dates(levels, plain.name, spelling.dates)).notna()):
+    if not covers(levels.str.contains("[0-9０-９]") & (levels.str.len() < 90)) or _are_labels(levels, plain.name):
+        return _one_spelling(plain)
+    if covers((dates := parse_dates(_narrow(levels), plain.name, spelling.dates)).notna()):
         return replace(plain, kind="date", parsed=dates.reindex(plain.levels.index))
     # A leading zero marks a code, such as a postcode or "007".
     if levels.str.match(r"0\d+$").any() or not covers(
         (numbers := read_numbers(cells, spelling)).parsed[present].notna()
     ):
-        return plain
+        return _one_spelling(plain)
     for names, low, high, unit, origin in _COUNTED_TIMES:
         if re.search(names, plain.name) and numbers.parsed.dropna().between(low, high).all():
             return replace(
                 plain, kind="date", parsed=pd.to_datetime(numbers.parsed, unit=unit, origin=origin).dt.round("s")
             )
     return numbers
+
+
+def _narrow(levels: pd.Series) -> pd.Series:
+    """Japanese and Chinese keyboards type digits and their marks in full width."""
+    return levels.str.normalize("NFKC") if levels.str.contains("[０-９]").any() else levels
+
+
+def _one_spelling(plain: Values) -> Values:
+    """SHOP and shop are one group, as they are to --where. The commonest spelling names it."""
+    groups, distinct = pd.factorize(plain.levels.str.lower().str.replace("[\\s\u00a0]+", " ", regex=True))
+    if len(distinct) == len(groups):
+        return plain
+    usual = pd.Series(np.bincount(plain.codes)).groupby(groups).idxmax().to_numpy()
+    levels, others = plain.levels[usual].reset_index(drop=True), np.setdiff1d(np.arange(len(groups)), usual)
+    respelt = tuple(zip(plain.levels[others], levels[groups[others]], strict=True))
+    return Values(plain.name, "category", groups[plain.codes], levels, levels.where(levels != ""), respelt)
 
 
 def _are_labels(levels: pd.Series, name: str) -> bool:
@@ -108,7 +131,7 @@ def _are_labels(levels: pd.Series, name: str) -> bool:
 
 
 def _numbers(levels: pd.Series, name: str, decimal: str | None) -> pd.Series:
-    bare = levels.astype(object).str.replace(r"[\s'’€$£¥%]|\b(?:EUR|USD|GBP|CHF)\b", "", regex=True)
+    bare = _narrow(levels).astype(object).str.replace(r"[\s'’€$£¥%]|\b(?:EUR|USD|GBP|CHF)\b", "", regex=True)
     bare = bare.str.replace("−", "-").str.replace(r"^\((.+)\)$|^([^-]+)-$", r"-\1\2", regex=True)
     point = bare.where(bare.str.fullmatch(_WITH_POINT)).str.replace(",", "")
     comma = bare.where(bare.str.fullmatch(_WITH_COMMA)).str.replace(".", "").str.replace(",", ".")

@@ -1,37 +1,33 @@
 """Reads one sheet of a spreadsheet."""
 
 import io
-import re
-import zipfile
 from typing import Any
 
 import pandas as pd
 
-from foto import limits
 from foto.errors import InputError, quoted, unknown
+from foto.table.cells import spelt
+from foto.table.extent import check_workbook
 from foto.table.header import Row, named_header, plain_name
 from foto.table.reading import Reading
 from foto.table.rows import table_from_rows
-from foto.table.source import CHUNK, check_size
 
 NOTE_ROWS = 5
 """A sheet of no more rows than this is a note, not a table."""
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
-_FILLER = r"^1899-12-3[01] (?=\d\d:\d\d:[\d.]+$)|(?<=^\d{4}-\d\d-\d\d) 00:00:00$"
-"""The day that Excel gives a bare time, and the time that it gives a bare day."""
 
 
 def parse_workbook(content: bytes, reading: Reading) -> pd.DataFrame:
-    import fastexcel
+    from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
     if content.startswith(b"PK"):
-        _check_extent(content)
+        check_workbook(content)
     try:
-        book = fastexcel.read_excel(content)
-        names = book.sheet_names if reading.sheet is None else [_named(reading.sheet, book.sheet_names)]
-        sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
-        filled = {s.name: _rows(s) for s in sheets if s.height and (s.visible == "visible" or reading.sheet)}
-    except fastexcel.FastExcelError as error:
+        with load_workbook(io.BytesIO(content)) as book:
+            sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            names = visible if reading.sheet is None else [_named(reading.sheet, book.sheet_names)]
+            filled = {name: rows for name in names if (rows := _rows(book, name))}
+    except CalamineError as error:
         raise InputError("it is not a workbook, or it is damaged or needs a password.") from error
     chosen = list(filled)
     if len(chosen) > 1:
@@ -50,22 +46,12 @@ def _named(sheet: str, names: list[str]) -> str:
     raise unknown("sheet", sheet, names)
 
 
-def _rows(sheet: Any) -> list[Row]:
-    cells = sheet.to_pandas().astype("str").fillna("").replace(_FILLER, "", regex=True)
-    rows = enumerate(cells.to_numpy().tolist(), start=1)
-    return [(number, row) for number, row in rows if any(row)]
+def _rows(book: Any, name: str) -> list[Row]:
+    from python_calamine import CellError
 
+    def text(cell: Any) -> str:
+        return cell if isinstance(cell, str) else cell.value if isinstance(cell, CellError) else spelt(cell)
 
-def _check_extent(content: bytes) -> None:
-    """The library fills the whole rectangle, and one stray cell in a far corner would take all memory."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(sum(file.file_size for file in archive.infolist()))
-        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
-            rows, letters = 0, set[bytes]()
-            with archive.open(name) as sheet:
-                while chunk := sheet.read(CHUNK):
-                    cells = _FILLED_CELL.findall(chunk)
-                    rows, letters = int(cells[-1][1]) if cells else rows, letters | {column for column, _ in cells}
-            last = max(letters, key=lambda column: (len(column), column), default=b"")
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-            limits.check(rows * columns, limits.CELLS, f"cells up to {last.decode()}{rows}", "Delete stray cells.")
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else [], start=1)
+    return [(number, list(map(text, row))) for number, row in rows if row.count("") < len(row)]

@@ -1,5 +1,6 @@
 """What all sheets that a user fills in share: rows, verdicts, and the care not to overwrite them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,17 @@ from foto.views.export import write_table
 # The last words of each are what a German, French or Spanish spreadsheet makes of true and false.
 YES = {"yes", "y", "1", "1.0", "true", "wahr", "vrai", "verdadero"}
 NO = {"no", "n", "0", "0.0", "false", "falsch", "faux", "falso"}
+ASKED = "question asked"
 LONGEST_QUOTE = 30_000
 ALTERED_SHARE = 0.2
 """A spreadsheet turns the odd text into a date or a number. More changed texts mean that rows came apart."""
+
+
+def questions_of(result: Result, rows: Sequence[int] | np.ndarray) -> dict[str, np.ndarray]:
+    """With several questions, a column of each row's: a short answer cannot be judged without it."""
+    if not (questions := result.corpus.questions):
+        return {}
+    return {ASKED: np.array(result.corpus.wordings, object)[questions.question_of_row()[np.array(rows, int)]]}
 
 
 def write_sheet(result: Result, sheet: pd.DataFrame, path: Path) -> None:
@@ -29,7 +38,7 @@ def write_sheet(result: Result, sheet: pd.DataFrame, path: Path) -> None:
 
 def _is_untouched(path: Path) -> bool:
     try:
-        table = read_table(path)
+        table = read_table(path).drop(columns=ASKED, errors="ignore")
     except InputError:
         return False
     to_fill = [name for name in list(table)[2:-1] if name != "aspect" or list(table)[2] != "relevant"]

@@ -1,7 +1,10 @@
 """Writes a table as SPSS's .sav, with the labels that its input had."""
 
+import datetime
+import math
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +12,14 @@ import pandas as pd
 
 from foto.aspects.definition import SENTIMENTS
 from foto.errors import InputError
+from foto.table.cells import fits_a_double, in_milliseconds, python_cells, spelt
 from foto.table.labels import Labels
 from foto.views.workbook import INSTEAD, Blocks, flat
 
 NAME_BYTES, LABEL_BYTES, VALUE_LABEL_BYTES, TEXT_BYTES, MISSING_VALUES = 56, 255, 120, 32_767, 3
 RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
+FIRST_YEAR = 1583
+"""SPSS counts from the start of the Gregorian calendar."""
 YES_OR_NO = {"No": 0.0, "Yes": 1.0}
 
 
@@ -49,17 +55,17 @@ def _span(span: dict, missing: list, codes: Mapping[str, Any]) -> list:
 
 
 def _coded(cells: pd.Series, codes: Mapping[str, Any]) -> tuple[pd.Series, Mapping[str, Any]]:
-    """The cells as SPSS keeps them, and the code of each label."""
+    """The cells as SPSS keeps them, and the code of each label. A column that its types would change is text."""
     if pd.api.types.is_bool_dtype(cells):
         return cells.astype(float), YES_OR_NO
-    if pd.api.types.is_numeric_dtype(cells) and not (cells.dtype.kind in "iu" and (cells.abs() > 2**53).any()):
-        return cells.astype(float), codes
-    if isinstance(cells.dtype, pd.DatetimeTZDtype):
-        return cells.dt.tz_localize(None), {}
-    if cells.dtype.kind == "M" or pd.api.types.infer_dtype(cells) in ("date", "time"):
-        return cells.astype(object) if isinstance(cells.dtype, pd.ArrowDtype) else cells, {}
-    cells = cells.astype(object).map(lambda cell: str(flat(cell)), na_action="ignore").astype("str").fillna("")
-    if re.match("sentiment($|_)", str(cells.name)) and cells.isin([*SENTIMENTS, ""]).all():
+    values = python_cells(cells.dt.tz_localize(None) if isinstance(cells.dtype, pd.DatetimeTZDtype) else cells)
+    known = [cell for cell in values if cell is not None]
+    if (known or pd.api.types.is_numeric_dtype(cells)) and all(map(_is_number, known)):
+        return pd.Series(values, dtype=float), codes
+    if known and all(map(_is_time, known)):
+        return pd.Series(values, dtype="datetime64[ms]" if isinstance(known[0], datetime.datetime) else object), {}
+    cells = pd.Series(["" if cell is None else spelt(flat(cell)) for cell in values], dtype="str", name=cells.name)
+    if re.match("sentiment($|_| )", str(cells.name)) and cells.isin([*SENTIMENTS, ""]).all():
         codes = codes or {name: float(code) for code, name in enumerate(SENTIMENTS, start=1)}
     if codes and all(isinstance(code, float) for code in codes.values()):
         numbers = cells.map(codes).astype(float).fillna(pd.to_numeric(cells, errors="coerce"))
@@ -73,6 +79,18 @@ def _coded(cells: pd.Series, codes: Mapping[str, Any]) -> tuple[pd.Series, Mappi
     if len(cells) and (sizes := cells.map(lambda cell: len(cell.encode()))).max() > TEXT_BYTES:
         raise InputError(f"Row {sizes.argmax()} has a text longer than SPSS can hold. {INSTEAD}")
     return cells.map(codes).astype("str").fillna(cells).astype(object), codes
+
+
+def _is_number(cell: Any) -> bool:
+    if isinstance(cell, float):
+        return math.isfinite(cell)
+    return abs(cell) <= 2**53 if isinstance(cell, int) else isinstance(cell, Decimal) and fits_a_double(cell)
+
+
+def _is_time(cell: Any) -> bool:
+    if isinstance(cell, datetime.datetime | datetime.time) and not in_milliseconds(cell):
+        return False
+    return isinstance(cell, datetime.time) or (isinstance(cell, datetime.date) and cell.year >= FIRST_YEAR)
 
 
 def _variable(name: str, taken: set[str]) -> str:

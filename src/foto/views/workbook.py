@@ -1,15 +1,27 @@
 """Writes tables as the sheets of an Excel workbook, in which no text is a formula and nothing is cut."""
 
+import datetime
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from foto.errors import InputError
+from foto.table.cells import fits_a_double, in_milliseconds, python_cells, spelt
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
 INSTEAD = "Export to .csv, .parquet or .jsonl instead."
+FIRST_DAY = 1900, 3
+"""Excel has no day before 1900, and takes that year for a leap year."""
+TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 SHARES = {"share", "observed", "model_share", "checked_share", "of_aspect", "of_other"}
 Blocks = Iterable[pd.DataFrame]
 """One table, in pieces."""
@@ -23,8 +35,7 @@ def flat(cell: Any) -> Any:
 
 def plain_rows(frame: pd.DataFrame) -> Iterator[tuple]:
     """Rows of Python values, with None for what is missing."""
-    columns = (frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame)
-    return zip(*columns, strict=True)
+    return zip(*(python_cells(frame[name]) for name in frame), strict=True)
 
 
 def write_workbook(sheets: Mapping[str, Sheet], path: Path) -> None:
@@ -33,7 +44,7 @@ def write_workbook(sheets: Mapping[str, Sheet], path: Path) -> None:
 
     options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True, "use_zip64": True}
     try:
-        with xlsxwriter.Workbook(path, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
+        with xlsxwriter.Workbook(path, {**options, "default_date_format": TIME_FORMATS[datetime.datetime]}) as book:
             for name, content in sheets.items():
                 if callable(content):
                     content(book, book.add_worksheet(name))
@@ -49,12 +60,12 @@ def check_fits(rows: int, columns: int) -> None:
 
 
 def _fill(book: Any, sheet: Any, blocks: Blocks) -> None:
-    rows = 0
+    rows, styles = 0, {kind: book.add_format({"num_format": own}) for kind, own in TIME_FORMATS.items()}
     for frame in blocks:
         check_fits(rows + len(frame), len(frame.columns))
         if not rows:
             _write_header(book, sheet, frame)
-        _write_rows(sheet, frame, rows + 1)
+        _write_rows(sheet, frame, rows + 1, styles)
         sheet.autofilter(0, 0, rows := rows + len(frame), len(frame.columns) - 1)
 
 
@@ -74,17 +85,45 @@ def _write_header(book: Any, sheet: Any, frame: pd.DataFrame) -> None:
         sheet.write_string(0, column, name, bold)
 
 
-def _write_rows(sheet: Any, frame: pd.DataFrame, first: int) -> None:
+def _write_rows(sheet: Any, frame: pd.DataFrame, first: int, styles: Mapping[type, Any]) -> None:
     for row, cells in enumerate(plain_rows(frame), start=first):
         for column, cell in enumerate(map(flat, cells)):
             # Excel counts an emoji as two characters.
             if isinstance(cell, str) and len(cell.encode("utf-16-le")) > 2 * EXCEL_CELL:
                 raise InputError(f"Row {row - 1} has a text longer than an Excel cell can hold. {INSTEAD}")
-            # It keeps 15 digits, which would round a long id.
-            if isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15):
-                write_text(sheet, row, column, str(cell))
-            elif cell is not None:
-                sheet.write(row, column, cell)
+            if cell is None:
+                continue
+            if not _is_held(cell):
+                write_text(sheet, row, column, spelt(cell))
+            elif isinstance(cell, bool):
+                sheet.write_boolean(row, column, cell)
+            elif isinstance(cell, int | float | Decimal):
+                sheet.write_number(row, column, _AllDigits(cell))
+            else:
+                style = next(style for kind, style in styles.items() if isinstance(cell, kind))
+                days = cell / datetime.timedelta(days=1) if isinstance(cell, datetime.timedelta) else None
+                sheet.write(row, column, cell if days is None else days, style)
+
+
+def _is_held(cell: Any) -> bool:
+    """Whether Excel has a type that keeps the value. Any other is written as text."""
+    if isinstance(cell, float):
+        return math.isfinite(cell)
+    if isinstance(cell, int | Decimal):
+        return fits_a_double(cell)
+    if isinstance(cell, datetime.date):
+        is_exact = not isinstance(cell, datetime.datetime) or in_milliseconds(cell)
+        return is_exact and (cell.year, cell.month) >= FIRST_DAY and cell.year <= datetime.MAXYEAR
+    if isinstance(cell, datetime.timedelta):
+        return cell.days >= 0 and in_milliseconds(cell)
+    return isinstance(cell, datetime.time) and in_milliseconds(cell)
+
+
+class _AllDigits(float):
+    """The library formats a number with 16 digits, and some floats need 17."""
+
+    def __format__(self, _: str) -> str:
+        return spelt(float(self))
 
 
 def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
