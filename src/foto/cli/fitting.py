@@ -184,7 +184,7 @@ def place(
     folder: options.Folder,
     file: options.Table,
     out: options.OutFolder,
-    text: Annotated[str | None, Option(metavar="COLUMN", help="The column of texts.  [default: as in the fit]")] = None,
+    text: Annotated[list[str] | None, Option(metavar="COLUMN", help="The texts.  [default: as in the fit]")] = None,
     append: Annotated[bool, Option("--append", help="Keep the analysis's own texts too.")] = False,
     sheet: options.Sheet = None,
     kind: options.Format = None,
@@ -207,7 +207,7 @@ def place(
     if stamp and not append:
         raise InputError(f"That would replace the texts in '{folder}'. Choose another --out, or add --append.")
     with _workers(scheduler, out) as workers:
-        corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), result.corpus.text_column)
+        corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), result.corpus.text_columns)
         with working(device, quiet) as progress:
             result = operations.place(result, corpus, append, options.read_vectors(vectors), progress, workers)
         _finish(result, out, quiet, stamp, append)

@@ -71,7 +71,7 @@ def export(
         Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet, .jsonl or .sav file; for aspects also .toml.")
     ],
     table: Annotated[
-        Literal["documents", "codes", "topics", "aspects", "together", "new_themes"],
+        Literal["documents", "answers", "codes", "topics", "aspects", "together", "new_themes"],
         Option(help="The table. codes has a column of 0 and 1 for each aspect."),
     ] = "documents",
     where: options.Where = None,

@@ -94,7 +94,8 @@ def _pairs(shares: Shares) -> list[np.ndarray]:
     """For each series, groups by groups: the p of the first having the higher share, with their shares pooled."""
     weight, size, found = shares.weight, shares.effective.clip(1e-9), []
     enough = np.minimum.outer(size, size) >= LEAST_BASE
-    squares = totals(shares.series, shares.grouping.of_row, len(size), shares.result.weights**2).sum(axis=1)
+    products = shares.result.weights * shares.together
+    squares = totals(shares.series, shares.grouping.of_row, len(size), products).sum(axis=1)
     for share, own in zip(shares.observed, squares, strict=True):
         mean, all_squares = share @ weight / weight.sum(), (weight**2 / size).sum()
         design = max((own * (1 - 2 * mean) + mean**2 * all_squares) / max(mean * (1 - mean) * all_squares, 1e-300), 1)

@@ -87,7 +87,9 @@ class Differences:
         if (key := tuple(own.column for own in within)) not in self._tested:
             result = self.shares.result
             strata = crossed(within) if within else everything(result.answered).of_row
-            self._tested[key] = run_tests(self.shares.series, result.weights, self._groups, strata, self._contrasts)
+            self._tested[key] = run_tests(
+                self.shares.series, result.weights, self._groups, strata, self._contrasts, self.shares.together
+            )
         return self._tested[key]
 
     def _of_series(self, s: int) -> list[Finding | Mix]:

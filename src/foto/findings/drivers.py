@@ -45,6 +45,10 @@ class Drivers:
     notices: Sequence[str]
 
     @property
+    def unit(self) -> str:
+        return "respondent" if self.result.corpus.questions else "answer"
+
+    @property
     def sign(self) -> int:
         """Times an impact, it gives the gain."""
         return 1 if self.high_is_good else -1
@@ -55,7 +59,12 @@ def find_drivers(
 ) -> Drivers:
     if not result.aspects:
         raise InputError("This analysis has no aspect. Add one with foto focus.")
-    weights = result.weights * (scored := result.answered & ~np.isnan(scores.values))
+    if result.corpus.questions and result.corpus.questions.column in (own.column for own in within):
+        raise InputError("A score belongs to a respondent, not to a question. Choose one question with --where.")
+    # A respondent has one score, so their first answer stands for all of them.
+    first = _first_answers(result)
+    scored = result.answered & ~np.isnan(scores.values) & (first == np.arange(len(first)))
+    weights = result.weights * scored
     if np.count_nonzero(weights) < FEWEST_SCORED:
         raise InputError(
             f"Only {scored.sum()} answers have a score in '{scores.name}'; the minimum is {FEWEST_SCORED}."
@@ -64,7 +73,8 @@ def find_drivers(
     weights, values = weights / weights.sum() * effective, np.nan_to_num(scores.values)
     high_is_good, notices = _direction(result.whole, scores, best)
     sides, aspects = sides_of(result), range(len(result.aspects))
-    members = [own[scored[own]] for s in aspects for side in sides for own in [rows_of(result, s, side)]]
+    mentions = (np.unique(first[rows_of(result, s, side)]) for s in aspects for side in sides)
+    members = [own[scored[own]] for own in mentions]
     table = pd.DataFrame(
         {
             "aspect": np.repeat([aspect.name for aspect in result.aspects], len(sides)),
@@ -74,8 +84,8 @@ def find_drivers(
         }
     )
     # A parent would be collinear with its children. Its terms hold only the texts that none of those has.
-    below = np.array([result.matches[:, family[1:]].any(axis=1) for family in result.families])
-    own = [rows[~below[number // len(sides), rows]] for number, rows in enumerate(members)]
+    below = [[members[child * len(sides)] for child in family[1:]] for family in result.families]
+    own = [np.setdiff1d(rows, np.concatenate([rows[:0], *below[i // len(sides)]])) for i, rows in enumerate(members)]
     model = _Regression(members, own, result.covers, weights, crossed(within) if within else None)
     table, net = table.join(model.impacts(values)), None
     if _is_nps(scores, nps, high_is_good):
@@ -88,13 +98,21 @@ def find_drivers(
     table["stands_out"] = z > -stdtrit((table["texts"] - 1 + PRIOR_TEXTS).clip(lower=1), ERROR_RATE / 2 / tests)
     table = table.sort_values("impact", ascending=high_is_good, kind="stable", ignore_index=True)
     mean, columns = weights @ values / effective, [own.column for own in within]
-    silent = int(np.count_nonzero(result.chosen & ~result.answered & ~np.isnan(scores.values)))
+    silent = len(np.unique(result.corpus.respondents[result.chosen & (first < 0) & ~np.isnan(scores.values)]))
     notices = [
         *scores.notices,
         *notices,
         *[f"Left out: {counted(silent, 'row')} with a score but no answer."] * bool(silent),
     ]
     return Drivers(result, scores.name, table, int(scored.sum()), effective, mean, net, high_is_good, columns, notices)
+
+
+def _first_answers(result: Result) -> np.ndarray:
+    """For each row, its respondent's first row with an answer, or -1."""
+    respondents, rows = result.corpus.respondents, np.flatnonzero(result.answered)
+    first, (answering, places) = np.full(len(respondents), -1), np.unique(respondents[rows], return_index=True)
+    first[answering] = rows[places]
+    return first[respondents]
 
 
 class _Regression:
@@ -115,6 +133,8 @@ class _Regression:
         parts[0] = 1
         self.parts = np.kron(covers, parts)
         terms = _indicators(own, len(weights)) @ sparse.csc_array(np.kron(np.eye(len(covers)), np.linalg.inv(parts).T))
+        # Nothing is left over of a respondent who praises in one answer and complains in another.
+        terms = terms.maximum(0)
         levels = np.ones((len(weights), 1)) if strata is None else membership(strata, strata.max() + 1)
         self.design, self.weights = sparse.hstack([terms, sparse.csc_array(levels)], "csr"), weights
         self.prior = np.r_[np.ones(len(members)), np.zeros(levels.shape[1])]

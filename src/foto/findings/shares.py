@@ -11,7 +11,7 @@ from foto.analysis.result import Result
 from foto.findings.accuracy import Z
 from foto.findings.grouping import Grouping, crossed, everything
 from foto.findings.series import Series, totals
-from foto.table.weights import effective_size
+from foto.table.weights import effective_size, respondents_weights
 
 THIN = 30
 """A base under this effective size is marked as too small to go by, as is the custom in survey tables."""
@@ -43,8 +43,13 @@ class Shares:
         return self._sums(self.result.weights)
 
     @cached_property
+    def together(self) -> np.ndarray:
+        """For each row, the weight of its respondent's answers in its group."""
+        return respondents_weights(self.result.corpus, self.result.weights, self.grouping.of_row)
+
+    @cached_property
     def effective(self) -> np.ndarray:
-        return effective_size(self.weight, self._sums(self.result.weights**2))
+        return effective_size(self.weight, self._sums(self.result.weights * self.together))
 
     @property
     def thin(self) -> np.ndarray:
@@ -109,6 +114,7 @@ class Shares:
         def each(values: list) -> np.ndarray:
             return np.repeat(values, groups)
 
+        is_smaller = self.result.weight or self.result.corpus.questions
         adjusted = self.within or any(own.accuracy and own.accuracy.audited for own in self.series)
         return pd.DataFrame(
             {
@@ -123,7 +129,7 @@ class Shares:
                 **({"period": self.grouping.period} if self.grouping.period else {}),
                 "side": each([own.side for own in self.series]),
                 **({"observed": self.observed.ravel()} if adjusted else {}),
-                **({"effective": np.tile(self.effective, count)} if self.result.weight else {}),
+                **({"effective": np.tile(self.effective, count)} if is_smaller else {}),
                 "thin": np.tile(self.thin, count),
                 "check": each([check_of(own) for own in self.series]),
             }

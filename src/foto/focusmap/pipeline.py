@@ -53,9 +53,7 @@ def fit(
         settings.check_size(sum(bool(text.strip()) for text in corpus.texts), len(corpus))  # before any download
     telling = corpus.texts_at(np.array(telling_rows(len(corpus))), workers)
     tokenizer = settings.tokenizer(telling)
-    reader = choose_reader(
-        encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.text_column
-    )
+    reader = choose_reader(encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.question)
     shards = Shards(corpus, encode_shards(corpus, reader, reader.source(vectors), workers, progress), workers, progress)
     sample = fit_sample(shards, tokenizer, settings)
     return answer(_linked(shards, sample), sample, reader, settings, aspects)

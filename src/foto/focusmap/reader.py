@@ -89,24 +89,34 @@ class Reader(Record, frozen=True):
         return model.side(aspect.keywords, vectors) if aspect.side == "auto" else aspect.side
 
     def read(
-        self, of_rows: Sequence[str], source: Encoder | np.ndarray, progress: Progress, first_row: int = 0
+        self,
+        of_rows: Sequence[str],
+        source: Encoder | np.ndarray,
+        progress: Progress,
+        first_row: int = 0,
+        leans: np.ndarray | None = None,
     ) -> Distinct:
-        """`source` is the encoder, or the caller's vector for each row."""
+        """`source` is the encoder, or the caller's vector for each row. `leans` overrule `lean`, row by row."""
         rows = np.array([row for row, text in enumerate(of_rows) if text.strip()], int)
         contents = [of_rows[row].strip().encode() for row in rows]
         if isinstance(source, np.ndarray):
             source = _normalised(source[rows], first_row + rows)
             contents = [content + vector.tobytes() for content, vector in zip(contents, source, strict=True)]
+        leans = np.full(len(rows), self.lean) if leans is None else leans[rows]
+        # "The staff" is praise under one question and a complaint under another, and so is two texts.
+        for i in np.flatnonzero(leans != self.lean).tolist():
+            contents[i] += b"\xff%d" % leans[i]
         firsts, inverse = first_copies(contents)
         of_row = np.full(len(of_rows), -1, np.int32)
         of_row[rows] = inverse
         keys = np.frombuffer(b"".join(hashlib.sha256(contents[i]).digest()[:KEY_BYTES] for i in firsts), np.uint8)
         texts = [of_rows[row].strip() for row in rows[firsts]]
         source = source[firsts] if isinstance(source, np.ndarray) else source
-        return Distinct(of_row, Encoded(keys.reshape(-1, KEY_BYTES), *self._encoded(texts, source, progress)))
+        encoded = self._encoded(texts, source, progress, leans[firsts])
+        return Distinct(of_row, Encoded(keys.reshape(-1, KEY_BYTES), *encoded))
 
     def _encoded(
-        self, texts: list[str], source: Encoder | np.ndarray, progress: Progress
+        self, texts: list[str], source: Encoder | np.ndarray, progress: Progress, leans: np.ndarray
     ) -> tuple[np.ndarray, Passages]:
         cuts = [split_passages(text, self.language) if self.language else [(0, len(text))] for text in texts]
         counts = np.fromiter(map(len, cuts), np.int32, len(texts))
@@ -126,7 +136,7 @@ class Reader(Record, frozen=True):
         sentiment = np.full((len(spans), 3), 1 / 3, PRECISION)
         if texts and self.has_sentiment:
             alone = sentiment_model(self.language, encoder).predict_proba(wording, own)
-            sentiment[:] = in_context(alone, np.repeat(np.arange(len(texts)), counts), self.lean)
+            sentiment[:] = in_context(alone, np.repeat(np.arange(len(texts)), counts), np.repeat(leans, counts))
         if self.language and (adapter := adapter_for(encoder)):
             own, apart = adapter(own).astype(PRECISION), np.ones_like(apart)
         return vectors, Passages(counts, spans, apart, own[apart], sentiment)

@@ -17,6 +17,7 @@ from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.progress import Progress
 from foto.records import Record, as_bytes
+from foto.sentiment.opinions import question_lean
 from foto.table.corpus import Corpus
 from foto.table.shards import ShardedTable, read_texts
 from foto.vectors.passages import Passages
@@ -127,19 +128,23 @@ def encode_shards(
     corpus: Corpus, reader: Reader, source: Encoder | np.ndarray | Distinct, workers: Workers, progress: Progress
 ) -> Sequence[Shard]:
     """`source` is an encoder, a vector for each row, or the rows' distinct texts where those are known."""
+    leans = np.full(len(corpus), reader.lean, np.int8)
+    if corpus.questions:
+        leans[:] = np.array(list(map(question_lean, corpus.wordings)))[corpus.questions.question_of_row()]
     if not isinstance(table := corpus.stored, ShardedTable):
-        return opened(source if isinstance(source, Distinct) else reader.read(corpus.texts, source, progress), corpus)
+        distinct = source if isinstance(source, Distinct) else reader.read(corpus.texts, source, progress, 0, leans)
+        return opened(distinct, corpus)
     parts = zip(table.starts.tolist(), table.sizes, table.paths, strict=False)
     shards = [DiskShard(*part, corpus.text_column, workers.folder, workers.folder) for part in parts]
     if not isinstance(source, Encoder):
         return Workers().map(
-            _store, shards, (reader, source), "Storing the vectors", progress
+            _store, shards, (reader, source, leans), "Storing the vectors", progress
         )  # they are on this machine
     shards = [_named(shard, repr(reader)) for shard in shards]
     workers.map(
         _encode,
         [shard for shard in shards if not shard.keys.exists()],
-        (reader, source),
+        (reader, source, leans),
         "Encoding the texts",
         progress,
     )
@@ -165,17 +170,19 @@ def _name(*ingredients: str) -> str:
     return hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
 
 
-def _encode(shard: DiskShard, shared: tuple[Reader, Encoder]) -> None:
-    reader, encoder = shared
-    _write_distinct(shard, reader.read(read_texts(shard.table, shard.column), encoder, checkpoint))
+def _encode(shard: DiskShard, shared: tuple[Reader, Encoder, np.ndarray]) -> None:
+    reader, encoder, leans = shared
+    leans = leans[shard.start : shard.start + shard.size]
+    _write_distinct(shard, reader.read(read_texts(shard.table, shard.column), encoder, checkpoint, 0, leans))
 
 
-def _store(shard: DiskShard, shared: tuple[Reader, np.ndarray | Distinct]) -> DiskShard:
-    (reader, source), start, stop = shared, shard.start, shard.start + shard.size
+def _store(shard: DiskShard, shared: tuple[Reader, np.ndarray | Distinct, np.ndarray]) -> DiskShard:
+    (reader, source, leans), start, stop = shared, shard.start, shard.start + shard.size
     if isinstance(source, Distinct):
         distinct = source.of_rows(start, stop)
     else:
-        distinct = reader.read(read_texts(shard.table, shard.column), source[start:stop], checkpoint, start)
+        texts = read_texts(shard.table, shard.column)
+        distinct = reader.read(texts, source[start:stop], checkpoint, start, leans[start:stop])
     content = b"".join(array.tobytes() for array in (distinct.of_row, distinct.encoded.keys, distinct.encoded.vectors))
     _write_distinct(shard := _named(shard, repr(reader) + hashlib.sha256(content).hexdigest()), distinct)
     return shard

@@ -17,6 +17,7 @@ from foto.storage.folder import SHARDS, read_folder, write_folder
 from foto.storage.migrations import read_current
 from foto.table.corpus import Corpus
 from foto.table.labels import Labels
+from foto.table.questions import Questions
 from foto.table.shards import ShardedTable, read_header
 from foto.table.values import Spelling
 
@@ -36,6 +37,7 @@ class _Table(Record, frozen=True):
     shards: list[Path]
     sizes: list[int]
     column_labels: dict[str, Labels] | None = None
+    questions: Questions | None = None
 
 
 def save_result(result: Result, path: Path, over: str | None = None) -> str:
@@ -43,6 +45,7 @@ def save_result(result: Result, path: Path, over: str | None = None) -> str:
     corpus, files = result.corpus, list[Path]()
     paths, sizes = (corpus.stored.paths, corpus.stored.sizes) if isinstance(corpus.stored, ShardedTable) else ((), ())
     table = _Table(corpus.text_column, corpus.sources, corpus.spelling, list(paths), list(sizes), dict(corpus.labels))
+    table = table.replace(questions=corpus.questions)
     found = Saved.of({"table": table, **{name: getattr(result, name) for name in FIELDS}}, files)
     model = Saved.of(result.fitted, files)
 
@@ -70,7 +73,9 @@ def _load(folder: Path, version: int) -> Result:
     rows = read_saved(folder / "table.parquet", read_header if table.shards else pd.read_parquet)
     stored = ShardedTable(table.shards, table.sizes, rows) if table.shards else rows
     return Result(
-        corpus=Corpus(stored, table.text_column, table.sources, table.spelling, labels=table.column_labels or {}),
+        corpus=Corpus(
+            stored, table.text_column, table.sources, table.spelling, (), table.column_labels or {}, table.questions
+        ),
         fitted=read_saved(folder / "model.json", lambda _: model.restored(FocusMapModel | PaperModel, shards)),
         stamp=folder.name,
         **{name: part(name, kind) for name, kind in FIELDS.items() if name in found.description or name in REQUIRED},

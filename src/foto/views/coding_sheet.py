@@ -12,9 +12,9 @@ from foto.findings.coding import Codes
 from foto.table.header import plain_name
 from foto.table.read import read_table
 from foto.table.text_column import find_column, has_column
-from foto.views.sheets import LONGEST_QUOTE, cells_of, check_texts, judgements_in
+from foto.views.sheets import ASKED, LONGEST_QUOTE, cells_of, check_texts, judgements_in, questions_of
 
-OWN_COLUMNS = "row", "text", "sheet"
+OWN_COLUMNS = "row", "text", ASKED, "sheet"
 RANDOM, UNCERTAIN = "random", "uncertain"
 NOT_RANDOM = "Only rows that were drawn at random can check a count. Draw them with foto audit --out."
 MANY_BLANKS = 5
@@ -31,7 +31,7 @@ class Coded(NamedTuple):
 def coding_sheet(result: Result, rows: np.ndarray, at_random: bool) -> pd.DataFrame:
     """Without the model's verdicts, which would sway the coder."""
     texts = [text[:LONGEST_QUOTE] for text in result.corpus.texts_at(rows)]
-    blank = {_heading(found.name): "" for found in result.book if found.keywords}
+    blank = questions_of(result, rows) | {_heading(own.name): "" for own in result.book if own.keywords}
     return pd.DataFrame({"row": rows, "text": texts, **blank, "sheet": RANDOM if at_random else UNCERTAIN})
 
 

@@ -31,7 +31,7 @@ def driver_figure(drivers: Drivers, framed: bool = True) -> Figure:
     axes.set_xlim(0, 1.18 * max(table["share"], default=1))
     axes.margins(y=0.08)
     axes.yaxis.set_inverted(not drivers.high_is_good)
-    axes.set_xlabel(f"Mentions, as a share of {drivers.scored:,} answers with a score", color=MUTED)
+    axes.set_xlabel(f"Mentions, as a share of {drivers.scored:,} {drivers.unit}s with a score", color=MUTED)
     axes.set_ylabel(f"Impact on the mean {one_line(drivers.score, 30)} (lower down is worse)", color=MUTED)
     percent_axis(axes.xaxis)
     plain_axes(axes, "both")
