@@ -42,9 +42,12 @@ class Aspect:
     """The name of the aspect that also counts all of this one's texts."""
     notes: Sequence[tuple[str, str]] = ()
     """A code book's further columns, each with its cell. foto only keeps them."""
+    model_like: Sequence[str] = ()
+    model_unlike: Sequence[str] = ()
+    """FocusMap: texts that a language model has labelled. They teach, but are not taken as true."""
 
     def __post_init__(self) -> None:
-        for field in ("keywords", "strike", "exclude", "like", "unlike"):
+        for field in ("keywords", "strike", "exclude", "like", "unlike", "model_like", "model_unlike"):
             object.__setattr__(self, field, _strings(getattr(self, field)))
         if not (isinstance(self.cutoff, int | float) and 0 < self.cutoff < 1):
             raise InputError(f"A cut-off must lie between 0 and 1, not {self.cutoff!r}.")
@@ -62,10 +65,13 @@ class Aspect:
         object.__setattr__(self, "name", str(self.name).strip() or self.keywords[0])
 
     @property
+    def examples(self) -> list[str]:
+        """All texts that it is taught with."""
+        return [*self.like, *self.unlike, *self.model_like, *self.model_unlike]
+
+    @property
     def is_keywords_only(self) -> bool:
-        return (
-            not (self.exclude or self.like or self.unlike) and self.cutoff == CUTOFF and self.side in ("auto", "both")
-        )
+        return not (self.exclude or self.examples) and self.cutoff == CUTOFF and self.side in ("auto", "both")
 
 
 FIELDS = {field.name: field.default for field in fields(Aspect) if field.name != "name"}

@@ -14,6 +14,7 @@ from foto.table.read import read_table
 
 SHEETS = ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"
 LISTS = "keywords", "exclude", "strike"
+EXAMPLES = "like", "unlike", "model_like", "model_unlike"
 LEVELS = (
     *("aspect", "name", "sub-? ?(code|theme|topic|category)", "(code )?label|code name", "code"),
     *("theme", "topic", "category", "net", "group"),
@@ -24,7 +25,7 @@ HEADINGS = {
     "keywords": r"key ?words?|(search )?terms|words|synonyms",
     "description": r"description|definition|meaning",
     "cutoff": "cut-?off",
-    **{field: field for field in ("side", "exclude", "strike", "like", "unlike", "sentiment")},
+    **{field: field.replace("_", " ") for field in ("side", "exclude", "strike", "sentiment", *EXAMPLES)},
 }
 COUNTED = {*FINDINGS, *SENTIMENTS, "x", "y", "z", "extension", "not_found", "matches", "texts", "share", "unsure"}
 """The columns of an exported table of aspects that are results."""
@@ -104,6 +105,8 @@ def _aspect(name: str, parent: str, rows: Sequence[Row], parents: set[str]) -> A
         exclude=lists["exclude"],
         like=cells("like"),
         unlike=cells("unlike"),
+        model_like=cells("model_like"),
+        model_unlike=cells("model_unlike"),
         cutoff=cutoff,
         description=" ".join(cells("description")),
         side="".join(cells("side")).lower() or "auto",
@@ -131,6 +134,6 @@ def as_rows(aspect: Aspect) -> Iterator[Row]:
     first |= {"cutoff": str(aspect.cutoff)} if aspect.cutoff != CUTOFF else {}
     yield {"name": aspect.name, **first, **dict(aspect.notes)}
     tones = dict(aspect.sentiments)
-    for like, unlike in zip_longest(aspect.like, aspect.unlike):
-        row = {"name": aspect.name, "like": like, "sentiment": tones.get(like), "unlike": unlike}
+    for texts in zip_longest(*(getattr(aspect, field) for field in EXAMPLES)):
+        row = {"name": aspect.name, **dict(zip(EXAMPLES, texts, strict=True)), "sentiment": tones.get(texts[0])}
         yield {field: cell for field, cell in row.items() if cell}

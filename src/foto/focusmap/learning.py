@@ -74,12 +74,23 @@ def learn_aspects(
     """`known` has, by `substance`, those that need not be learned again."""
     sides = {substance(aspect): reader.side(aspect) for aspect in aspects if substance(aspect) not in known}
     drawn = oversampler.draw(
-        list(sides), [reader.phrases([*a.keywords, *filter(None, [a.description])]) for a in sides]
+        list(map(_as_taught, sides)), [reader.phrases([*a.keywords, *filter(None, [a.description])]) for a in sides]
     )
     new = {
-        a: _learn(a, side, oversampler.sample, own, reader) for (a, side), own in zip(sides.items(), drawn, strict=True)
+        a: _learn(_as_taught(a), side, oversampler.sample, own, reader) for (a, side), own in zip(sides.items(), drawn, strict=True)
     }
     return [(known | new)[substance(aspect)] for aspect in aspects]
+
+
+def _as_taught(aspect: Aspect) -> Aspect:
+    """A language model's labels are examples here, and only here. The user's own come first."""
+
+    def with_labels(own: Sequence[str], labelled: Sequence[str]) -> list[str]:
+        coded = among(labelled, [*aspect.like, *aspect.unlike])
+        return [*own, *(text for text, is_coded in zip(labelled, coded, strict=True) if not is_coded)]
+
+    like, unlike = with_labels(aspect.like, aspect.model_like), with_labels(aspect.unlike, aspect.model_unlike)
+    return replace(aspect, like=like, unlike=unlike)
 
 
 def _learn(aspect: Aspect, side: str | None, sample: Sample, drawn: Oversample | None, reader: Reader) -> Learned:

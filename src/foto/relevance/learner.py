@@ -3,6 +3,10 @@
 That runs twice. From the keywords alone it picks the seeds, and with what those teach it gives the answer.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from foto import limits
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -93,6 +97,17 @@ class PassageScorer(Record, frozen=True, tag="passages"):
 
 class PassageLearner(Corpus):
     def learn(self, aspect: Aspect, side: str | None, examples: np.ndarray | None = None) -> PassageScorer:
+        if examples is not None:
+            return self._learned(aspect, side, examples)
+        # What the keywords teach does not change with a name or a mark.
+        asked = Aspect(aspect.keywords, "", aspect.strike, aspect.exclude, description=aspect.description)
+        return self._remembered(replace(asked, side=aspect.side if side else "auto"), side)
+
+    @cached_property
+    def _remembered(self) -> Callable[[Aspect, str | None], PassageScorer]:
+        return lru_cache(limits.ASPECTS)(self._learned)
+
+    def _learned(self, aspect: Aspect, side: str | None, examples: np.ndarray | None = None) -> PassageScorer:
         scorer, found = self.study(aspect, side, examples)
         texts, shares, hit = self.texts, self.shares, found.columns["scattered"]
         log_odds = scorer.for_answer.log_odds(found.columns, scorer.statistics)

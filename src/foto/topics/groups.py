@@ -1,5 +1,9 @@
 """Words and examples for groups of texts, from the texts themselves."""
 
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+from foto.topics.phrases import NounPhrases, naming_classes
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,10 +15,17 @@ from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary
 
 
+class Meaning(NamedTuple):
+    vectors: np.ndarray
+    """Of the texts."""
+    embed: Callable[[Sequence[str]], np.ndarray]
+
+
 class Groups:
     """Describes any subset of a corpus's distinct texts."""
 
-    def __init__(self, texts: Sequence[str], copies: np.ndarray, tokens: Tokens, vocabulary: Vocabulary) -> None:
+    def __init__(self, texts: Sequence[str], copies: np.ndarray, tokens: Tokens, vocabulary: Vocabulary, meaning: Meaning | None = None) -> None:
+        self.meaning = meaning
         self.texts, self.copies, self.tokens, self.vocabulary = texts, copies, tokens, vocabulary
         self.holds = sparse.csr_array(vocabulary.count(tokens) > 0, dtype=np.float32)
         self._by_term = sparse.csr_array(self.holds.T)
@@ -26,6 +37,16 @@ class Groups:
         self._clarity = np.array(
             [tuning.LONE_CHARACTER if chinese and len(label) == 1 else 1 for label in vocabulary.labels]
         )
+
+    @cached_property
+    def phrases(self) -> NounPhrases:
+        return NounPhrases(self.tokens, self.weights, naming_classes(self.tokens))
+
+    def by_passage(self, passages: Sequence[str], owners: np.ndarray, meaning: Meaning | None) -> "Groups":
+        """With each passage as a text."""
+        groups = Groups(passages, self.copies[owners], self.tokens.by_passage(), self.vocabulary, meaning)
+        vars(groups).update(phrases=NounPhrases(groups.tokens, groups.weights, self.phrases.classes))
+        return groups
 
     def uses(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each term, how many of the members hold it, and their summed weight."""

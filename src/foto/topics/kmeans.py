@@ -8,6 +8,12 @@ from foto.topics.tuning import KMEANS_ROUNDS, KMEANS_SAMPLE
 
 def kmeans(points: np.ndarray, count: int, rng: np.random.Generator, starts: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """The centres of the best of several starts, and each point's cluster. Repeated points may give fewer."""
+    return (centres := centres_of(points, count, rng, starts)), nearest_topic(points, centres)
+
+
+def centres_of(
+    points: np.ndarray, count: int, rng: np.random.Generator, starts: int = 1, spherical: bool = False
+) -> np.ndarray:
     import faiss
 
     sample = np.ascontiguousarray(points[rng.permutation(len(points))[: max(KMEANS_SAMPLE, 20 * count)]], np.float32)
@@ -16,6 +22,7 @@ def kmeans(points: np.ndarray, count: int, rng: np.random.Generator, starts: int
         min(int(count), len({point.tobytes() for point in sample})),
         niter=KMEANS_ROUNDS,
         nredo=starts,
+        spherical=spherical,
         seed=int(rng.integers(2**31)),
         min_points_per_centroid=1,
         max_points_per_centroid=len(sample),
@@ -24,4 +31,4 @@ def kmeans(points: np.ndarray, count: int, rng: np.random.Generator, starts: int
     faiss.omp_set_num_threads(1)  # on so few points, threads would only wait for each other
     model.train(sample)
     faiss.omp_set_num_threads(threads)
-    return (centres := np.asarray(model.centroids)), nearest_topic(points, centres)
+    return np.asarray(model.centroids)

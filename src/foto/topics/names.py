@@ -1,17 +1,17 @@
-"""Names for groups of texts. A name is only ever shown: nothing is read back from it."""
+"""Names for groups of texts: noun phrases. A name is only ever shown, and nothing is read back from it."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count, islice, permutations
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 
 import numpy as np
 
+from foto.geometry import unit
 from foto.text import one_line
 from foto.topics import tuning
-from foto.topics.describe import top_terms
 from foto.topics.groups import Groups
-from foto.words.phrases import usual_phrase
+from foto.topics.phrases import Phrase
 
 Namer = Callable[[Groups, Sequence[np.ndarray], Sequence[str]], list[str]]
 """From the texts, each group's members and the names in use, to a different new name for each group."""
@@ -23,45 +23,74 @@ def name_groups(groups: Groups, members: Sequence[np.ndarray], taken: Sequence[s
 
 
 def by_phrases(groups: Groups, members: Sequence[np.ndarray], taken: Sequence[str]) -> list[str]:
-    return joined_terms([_phrases(groups, own) for own in members], taken)
+    return [phrase.text for phrase in shared_out(groups, members, ranked_phrases(groups, members), taken)]
 
 
 NAMER: Namer = by_phrases
 
 
-def joined_terms(candidates: Iterable[Iterable[str]], taken: Iterable[str] = ()) -> list[str]:
-    """A name from each list of terms: its first few, or a later one in place of the last where that name is in use."""
-    used, names = set(taken), []
-    for terms in map(iter, candidates):
-        first = list(islice(terms, tuning.NAME_TERMS))
-        options = chain([first], ([*first[:-1], other] for other in terms), ([*first, f"part {n}"] for n in count(2)))
-        names.append(", ".join(next(o for o in options if o and used.isdisjoint(map(", ".join, permutations(o))))))
-        used.add(names[-1])
-    return names
+def ranked_phrases(groups: Groups, members: Sequence[np.ndarray], catalogue: float = 0.0, joined: float = tuning.JOINED) -> list[list[Phrase]]:
+    """For each group, the best first: by how well its words find the group, and how near it is in meaning.
+
+    The catalogue's names need the second test, or a table in a database would be "Seating". `catalogue` favours them.
+    """
+    found = [groups.phrases.of(own, joined) for own in members]
+    if not groups.meaning:
+        return found
+    found = [
+        own[: tuning.SHORTLIST] + groups.phrases.catalogued(group) for own, group in zip(found, members, strict=True)
+    ]
+    vectors, embed = groups.meaning
+    texts, mean = sorted({phrase.text for own in found for phrase in own}), vectors.mean(axis=0)
+    named = dict(zip(texts, embed(texts), strict=True)) if texts else {}
+
+    def rated(phrases: list[Phrase], group: np.ndarray) -> Iterable[Phrase]:
+        centre = unit((groups.weights * group).astype(np.float32) @ vectors / (groups.weights @ group + 1e-9) - mean)
+        for phrase in phrases:
+            nearness = float(unit(named[phrase.text] - mean) @ centre)
+            merit = tuning.WORDING * phrase.fit + nearness + tuning.SPECIFIC * (" " in phrase.text)
+            merit -= phrase.joined * (1 - joined) * tuning.WORDING
+            if not phrase.parent or nearness >= tuning.LEAST_NEARNESS:
+                yield phrase._replace(merit=merit + catalogue * bool(phrase.parent))
+
+    return [sorted(rated(*pair), key=lambda phrase: -phrase.merit) for pair in zip(found, members, strict=True)]
 
 
-def _phrases(groups: Groups, members: np.ndarray) -> Iterator[str]:
-    """Best first: each telling term as the phrase that it usually stands in."""
-    vocabulary, (holders, totals) = groups.vocabulary, groups.uses(members)
-    terms = [i for i in top_terms(groups.telling(totals), vocabulary) if holders[i]]
-    if not terms:
-        yield from _commonest_texts(groups, members) or ["(no words)" if members.any() else "empty"]
-    elif np.average(np.diff(groups.holds.indptr)[members] == 0, weights=groups.copies[members]) > 0.4:
-        yield from _commonest_texts(groups, members)
-    seen = set[str]()
-    for i in terms:
-        if seen.isdisjoint(vocabulary.terms[i]):
-            term, label = usual_phrase(vocabulary.terms[i], groups.tokens, members)
-            if not seen.isdisjoint(term):
-                term, label = vocabulary.terms[i], vocabulary.labels[i]
-            yield label
-            seen.update(term)
+def shared_out(
+    groups: Groups, members: Sequence[np.ndarray], ranked: Sequence[Sequence[Phrase]], taken: Sequence[str]
+) -> list[Phrase]:
+    """A phrase goes to the group that it fits best."""
+
+    def gist(text: str) -> frozenset[str]:
+        return frozenset(groups.phrases.base_form(word) for word in text.casefold().split()) - {"and"}
+
+    used, chosen = set(map(gist, taken)), dict[int, Phrase]()
+    claims = [(phrase, group) for group, own in enumerate(ranked) for phrase in own]
+    for phrase, group in sorted(claims, key=lambda claim: -claim[0].merit):
+        if group not in chosen and gist(phrase.text) not in used:
+            chosen[group] = phrase._replace(text=_capitalised(phrase.text))
+            used.add(gist(phrase.text))
+    for group in (group for group in range(len(members)) if group not in chosen):
+        first = _capitalised(ranked[group][0].text) if ranked[group] else _without_nouns(groups, members[group])
+        name = next(own for n in count(1) if gist(own := first + f" ({n})" * (n > 1)) not in used)
+        chosen[group] = Phrase(name, frozenset(), 0)
+        used.add(gist(name))
+    return [chosen[group] for group in range(len(members))]
 
 
-def _commonest_texts(groups: Groups, members: np.ndarray) -> list[str]:
-    """A group of answers such as "No" and "N/A" has no words but those."""
+def _capitalised(text: str) -> str:
+    """An "iPhone" stays as it is."""
+    return text[0].upper() + text[1:] if text.split()[0].islower() else text
+
+
+def _without_nouns(groups: Groups, members: np.ndarray) -> str:
+    """A group of answers such as "Very good" is best named by its commonest one."""
     counts: Counter[str] = Counter()
     for i in np.flatnonzero(members).tolist():
         if _PLAIN_ANSWER.fullmatch(groups.texts[i]):
-            counts[one_line(groups.texts[i].lower().rstrip("."), 24)] += groups.copies[i]
-    return [f"“{text}”" for text, _ in counts.most_common(2)]
+            counts[one_line(groups.texts[i].capitalize().rstrip(".!"), 24)] += groups.copies[i]
+    return f"“{counts.most_common(1)[0][0]}”" if counts else "Other texts" if members.any() else "No texts"
+
+
+def joined_terms(candidates):
+    return [", ".join(c[:3]) + str(i) for i, c in enumerate(candidates)]

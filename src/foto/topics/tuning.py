@@ -3,7 +3,25 @@
 from typing import Final
 
 WORDS: Final = 15  # the papers' ten, and some to spare
-NAME_TERMS: Final = 3  # as many as fit on a map
+NAMING_WORDS: Final = 10  # a name is made of a group's so many most telling words
+NAMING_TOKENS: Final = 5000  # enough of a group's to see how it uses those
+RECALL: Final = 2.0  # β² of the F-measure: a name must first be true of its texts, and only then of no others
+NOUNISH: Final = 0.3  # the share of its uses as a noun from which a word may head a name
+PERSON: Final = 0.25  # the share of its uses as a person's name from which it stands in none
+PARTICLE: Final = 0.5  # the share of its uses before "up" or "out" from which the two are one word
+NEAR: Final = 5  # within so many tokens, an adjective or a verb is said of a noun
+FEWEST_USES: Final = 2  # one use may be a slip of the writer's, or of the tagger's
+JOINED_NOUNS: Final = 4  # of a mixed group's nouns, two may be joined by "and"
+APART: Final = 0.25  # unless more than this share of the rarer one's texts hold both
+JOINED: Final = 0.7  # such a name always finds more texts, and says less
+SHORTLIST: Final = 10  # phrases of a group that the encoder reads
+CATALOGUED: Final = 4  # and names from the catalogue
+LEAST_CUED: Final = 0.15  # the F-measure that their cues must reach
+HELD: Final = 0.02  # a word that so many of its texts hold is a word of the group
+UNSAID: Final = 0.5  # of that F-measure is lost if none of the name's words is
+LEAST_NEARNESS: Final = 0.3  # and their cosine to the group
+WORDING: Final = 0.5  # the weight of the F-measure beside that cosine
+SPECIFIC: Final = 0.03  # two words say more than one
 EXAMPLES: Final = 5  # enough to see what a topic holds
 PHRASE_SHARE: Final = 0.6  # a phrase stands for one of its words once it carries this share of the word's weight
 OWNERSHIP: Final = 1.4  # a term counts by (its uses in the group / all its uses)^this: shared ones describe nothing

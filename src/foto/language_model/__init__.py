@@ -1,0 +1,1 @@
+"""What foto can ask of a language model, if the user names one."""

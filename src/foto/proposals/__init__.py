@@ -1,0 +1,1 @@
+"""From no keywords to a code book."""

@@ -1,0 +1,126 @@
+"""Makes a code book of a corpus's passages: clusters become aspects, and those that differ enough are kept."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from foto.aspects.definition import Aspect
+from foto.geometry import unit
+from foto.labels import group_means
+from foto.proposals import tuning
+from foto.proposals.clusters import recurring_clusters
+from foto.proposals.keywords import Keywords, keywords_of
+from foto.proposals.parents import Proposed, under_parents
+from foto.text import listed
+from foto.topics.groups import Groups
+from foto.topics.names import ranked_phrases, shared_out
+from foto.topics.phrases import Phrase
+
+
+@dataclass(frozen=True)
+class Material:
+    groups: Groups
+    """With each passage as a text."""
+    vectors: np.ndarray
+    term_vectors: np.ndarray | None
+    order: np.ndarray
+    """The passages, in an order that does not depend on the rows'."""
+    claims: Callable[[Aspect], np.ndarray]
+    """Learns an aspect, and tells which passages make their texts match it."""
+
+
+class Cluster(NamedTuple):
+    members: np.ndarray
+    centre: np.ndarray
+    keywords: Keywords
+    phrases: list[Phrase]
+
+    @property
+    def clearness(self) -> float:
+        """A subject has words that find it, and a name that fits it."""
+        if not (self.phrases and self.keywords.words):
+            return 0
+        return (self.keywords.explained + self.phrases[0].fit) / 2 * max(self.phrases[0].merit, 0)
+
+    @property
+    def is_of_names(self) -> bool:
+        return self.keywords.proper and not any(phrase.parent for phrase in self.phrases[:2])
+
+
+def code_book(material: Material, present: Sequence[Aspect]) -> list[Aspect]:
+    """What the present aspects miss, in tree order."""
+    groups, covered = material.groups, np.zeros(len(material.vectors), bool)
+    for aspect in (own for own in present if own.keywords):
+        covered |= material.claims(aspect)
+    kept, tried = list[Proposed](), list[Cluster]()
+    # What the first round leaves over is clustered again, since a subject may have been spread among others.
+    for _ in range(tuning.ROUNDS):
+        free = (np.diff(groups.holds.indptr) > 0) & ~np.any([covered, *(own.passages for own in kept)], axis=0)
+        found = list(_clusters(material, material.order[free[material.order]][: tuning.MOST_PASSAGES]))
+        for cluster in _worth_trying(found, tried := tried or found):
+            # Praise and complaint of one subject are one aspect, even if its words are "rude" and "unfriendly".
+            aspect = Aspect(cluster.keywords.words, description=_described(groups, cluster), side="both")
+            if _is_new(claimed := material.claims(aspect), covered, kept):
+                kept.append(Proposed(aspect, claimed, cluster.centre))
+            if len(kept) == tuning.MOST_ASPECTS:
+                return under_parents(_named(kept, groups, present), groups, present)
+    return under_parents(_named(kept, groups, present), groups, present)
+
+
+def _named(kept: Sequence[Proposed], groups: Groups, present: Sequence[Aspect]) -> list[Proposed]:
+    """After what each really counts, which may be more than its cluster."""
+    members = [own.passages for own in kept]
+    ranked, named = ranked_phrases(groups, members, tuning.CATALOGUE), []
+    names = shared_out(groups, members, ranked, [aspect.name for aspect in present])
+    for own, name, phrases in zip(kept, names, ranked, strict=True):
+        near = (phrase for phrase in (name, *phrases) if phrase.merit > name.merit - tuning.NEARLY_AS_GOOD)
+        usual = next((phrase.parent for phrase in near if phrase.parent), "")
+        named.append(own._replace(aspect=replace(own.aspect, name=name.text), usual_parent=usual))
+    return named
+
+
+def _clusters(material: Material, free: np.ndarray) -> Iterator[Cluster]:
+    """Like clusters that would get one name are one."""
+    groups, mean = material.groups, material.vectors.mean(axis=0)
+    labels, vectors = np.full(len(material.vectors), -1), unit(material.vectors[free] - mean)
+    labels[free] = recurring_clusters(vectors)
+    while labels.max() >= 0:
+        members = [labels == cluster for cluster in range(labels.max() + 1)]
+        centres, ranked = unit(group_means(vectors, labels[free])), ranked_phrases(groups, members, tuning.CATALOGUE)
+        names = np.array([own[0].text.casefold() if own else str(i) for i, own in enumerate(ranked)])
+        count, merged = connected_components((names[:, None] == names) & (centres @ centres.T > tuning.ALIKE))
+        if count == len(members):
+            terms = None if material.term_vectors is None else material.term_vectors - mean
+            yield from map(Cluster, members, centres, keywords_of(groups, labels, centres, terms, ranked), ranked)
+            return
+        labels = np.r_[merged, -1][labels]
+
+
+def _worth_trying(clusters: list[Cluster], usual: list[Cluster]) -> list[Cluster]:
+    """The best first. Clusters of places and companies are subjects only in a corpus that is mostly about such."""
+    least = tuning.LEAST_CLEAR * np.quantile([0, *(own.clearness for own in usual)], 0.75)
+    of_names = [own.is_of_names for own in usual if own.clearness > least]
+    names_count = sum(of_names) >= tuning.OF_NAMES * len(of_names)
+    clear = [own for own in clusters if own.clearness > least and (names_count or not own.is_of_names)]
+    return sorted(clear, key=lambda own: -own.clearness * own.members.sum() ** tuning.SIZE)
+
+
+def _is_new(claimed: np.ndarray, covered: np.ndarray, kept: Sequence[Proposed]) -> bool:
+    size = claimed.sum()
+    return bool(
+        size >= max(tuning.FEWEST_MATCHES, tuning.LEAST_SHARE * len(claimed))
+        and (claimed & covered).sum() < tuning.ALREADY_COVERED * size
+        and all(2 * (claimed & own.passages).sum() < tuning.REPEAT * (size + own.passages.sum()) for own in kept)
+    )
+
+
+def _described(groups: Groups, cluster: Cluster) -> str:
+    """In the texts' own phrases. The learner reads it too, so it says nothing but what belongs."""
+    written = groups.phrases.written(cluster.members, words := cluster.keywords.words)
+    phrases = list({text.casefold(): text for text in [*words[:1], *written[:3], *words[1:]]}.values())[:5]
+    if groups.phrases.language != "en":
+        return ", ".join([*phrases, "…"])
+    return f"Mentions of {listed([*(f'“{text}”' for text in phrases), 'the like'])}."
