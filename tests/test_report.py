@@ -74,6 +74,13 @@ def test_a_date_of_birth_is_never_charted_unasked(column, tmp_path):
     assert column in analysis.report(tmp_path / "report.xlsx", by=column)
 
 
+def test_a_date_of_birth_before_the_date_is_passed_over(tmp_path):
+    days = np.datetime64("2024-01-01") + np.arange(300)
+    analysis = survey(np.arange(300) % 3 == 0, date_of_birth=days[::-1] - 7000, date=days)
+    assert "of date." in analysis.report(tmp_path / "report.xlsx")
+    assert set(pd.read_excel(tmp_path / "report.xlsx", "Trends")["by"]) == {"date"}
+
+
 def test_the_page_keeps_text_as_text_and_needs_nothing_else(checked, visit, tmp_path):
     largest = checked.topics().query("kind_of.isna()", engine="python").sort_values("size").iloc[-1]
     checked.rename(largest["topic"], HOSTILE).report(tmp_path / "report.html", by="channel", title=HOSTILE)

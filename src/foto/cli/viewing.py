@@ -28,6 +28,8 @@ def plot(
     weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
+    keep_contacts: options.KeepContacts = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Draw the map, as a page to explore and pass on, or as a figure."""
     from foto.api.analysis import load
@@ -46,6 +48,8 @@ def plot(
             weight=weight,
             dates=dates,
             decimal=decimal,
+            keep_contacts=keep_contacts,
+            overwrite=overwrite,
         )
     terminal.show(f"Wrote {out}", *[made] * isinstance(made, str))
 

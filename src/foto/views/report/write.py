@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 PANELS_A_FIGURE, MOST_TOPICS, MOST_TOLD, MOST_PAIRS, PAGE_WIDTH = 12, 12, 8, 6, 9.0
 
 
-def write_report(content: Content, path: Path, title: str | None) -> str:
-    """Returns a sentence on what the report holds."""
+def write_report(content: Content, path: Path, title: str | None, masking: str) -> str:
+    """Returns some sentences on what the report holds, with `masking` among them."""
     kind = output_format(path, ["html", "xlsx"], content.result.corpus.sources)
     with replacing(path) as scratch:
         if kind == "xlsx":
@@ -41,7 +41,7 @@ def write_report(content: Content, path: Path, title: str | None) -> str:
     shown += [f"the impacts on {content.drivers.score}"] if content.drivers else []
     hints = ["To rank by impact, add --score." * (not content.drivers), "Add groups with --by." * (not content.by)]
     holds = f"The report quotes some texts, and shows {', and '.join(shown) or 'no other column'}."
-    return one_line(" ".join([holds, *hints, *content.notes]))
+    return one_line(" ".join([holds, masking, *hints, *content.notes]))
 
 
 def _about(content: Content) -> dict[str, str]:
