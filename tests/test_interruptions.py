@@ -26,7 +26,7 @@ analysis = foto.load(folder).rename(0, name)
 while sys.stdin.readline():
     if not (child := os.fork()):
         while True:
-            analysis.save(folder)
+            analysis.save(folder, overwrite=True)
     print(child, flush=True)
     os.waitpid(child, 0)
     print("gone", flush=True)
@@ -60,7 +60,7 @@ def test_two_writers_that_are_killed_at_any_moment_leave_a_whole_analysis(folder
     for writer in writers:
         writer.communicate()
     assert seen & {"A", "B"}
-    analysis.save(folder)
+    analysis.save(folder, overwrite=True)
     assert len(list(folder.iterdir())) == 2
 
 

@@ -113,7 +113,7 @@ def test_saves_at_once_take_turns_and_leave_no_lock_behind(analysis, tmp_path, m
     renamed = [analysis.rename(0, name) for name in "ABCD"]
     for _ in ("a new folder", "an old one"):
         with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda own: own.save(tmp_path / "analysis"), renamed))
+            list(pool.map(lambda own: own.save(tmp_path / "analysis", overwrite=True), renamed))
         assert foto.load(tmp_path / "analysis").topics()["name"][0] in "ABCD"
         assert (len(list(tmp_path.iterdir())), len(list((tmp_path / "analysis").iterdir()))) == (1, 2)
 

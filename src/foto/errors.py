@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+OVERWRITE = "add --overwrite (in Python, overwrite=True)"
+
 
 class InputError(ValueError):
     """Bad input or usage. The message names the cause and, where there is one, the remedy."""

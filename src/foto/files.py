@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 import secrets
+import shutil
+import stat
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +15,7 @@ from safetensors import SafetensorError
 
 from foto.errors import InputError
 
-VECTORS = "vectors.sqlite"
+VECTORS, WRITTEN = "vectors.sqlite", "written"
 """What the cache folder holds."""
 SCRATCH_NAME = re.compile(r"\.foto-[0-9a-f]{12}\.\w+")
 SHARD_NAME = re.compile(r"[0-9a-f]{32}\.(parquet|npy|safetensors)")
@@ -31,11 +33,54 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = scratch_in(path.parent, path.suffix)
     try:
+        if path.exists():
+            scratch.touch(0o600)  # private while it is written, too
         yield scratch
         flush(scratch)
-        scratch.replace(path)
+        copy_access(path, scratch)
+        try:
+            scratch.replace(path)
+        except PermissionError as error:
+            raise _in_use(path) from error
+    except OSError as error:
+        if str(error.filename) == str(scratch):
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def copy_access(old: Path, new: Path) -> None:
+    """Whoever could not read the old file or folder cannot read the new one. On Windows, the folder decides that."""
+    if os.name != "posix" or not old.exists():
+        return
+    status = old.stat()
+    mode = stat.S_IMODE(status.st_mode) | (stat.S_IRWXU if new.is_dir() else 0)
+    with suppress(OSError):  # some drives keep no permissions
+        shutil.copystat(old, new)  # for an access list, which is among the extended attributes
+        os.utime(new)
+    for owner in (status.st_uid, -1):
+        with suppress(OSError):
+            os.chown(new, owner, status.st_gid)
+            break
+    with suppress(OSError):
+        new.chmod(mode if new.stat().st_gid == status.st_gid else mode & ~stat.S_IRWXG)
+
+
+def check_closed(path: Path) -> None:
+    """Windows lets nobody replace a file that is open in Excel."""
+    try:
+        if os.name == "nt":
+            path.open("rb+").close()
+    except PermissionError as error:
+        raise _in_use(path) from error
+
+
+def _in_use(path: Path) -> InputError:
+    return InputError(
+        f"Cannot replace '{path}': it is open in another program, such as Excel, or it is protected. "
+        "Close it and try again, or choose another name."
+    )
 
 
 def write_by_content(folder: Path, ending: str, write: Callable[[Path], None]) -> Path:
@@ -101,6 +146,29 @@ def cache_folder() -> Path:
     folder = Path(os.environ.get("FOTO_CACHE") or user_cache_path("foto-topics"))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def remember(path: Path, written: bool = False) -> None:
+    """Notes a file that foto has read, or what it has just written there. A cache that fails only loses the note."""
+    with suppress(OSError):
+        if path.is_file():
+            (note := _note_on(path)).parent.mkdir(exist_ok=True)
+            line = f"{fingerprint(path)}\n" if written else ""
+            with note.open("a+") as file:
+                file.seek(0)
+                file.write("" if line in file.read() else line)
+
+
+def versions_written(path: Path) -> list[str] | None:
+    """The fingerprints of all that foto has written under this name. None for a file that it has never met."""
+    try:
+        return _note_on(path).read_text().split()
+    except OSError:
+        return None
+
+
+def _note_on(path: Path) -> Path:
+    return cache_folder() / WRITTEN / hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:32]
 
 
 def cached_files() -> list[Path]:

@@ -38,11 +38,11 @@ def trends(
     weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
+    keep_contacts: options.KeepContacts = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Shares over time or between groups, and the differences that neither chance nor a mix explains."""
-    from foto.api.analysis import load
-
-    analysis = load(folder)
+    analysis = _opened(folder, out, overwrite)
     found = analysis.trends(
         by,
         of=of,
@@ -54,7 +54,7 @@ def trends(
         dates=dates,
         decimal=decimal,
     )
-    _deliver(found, out)
+    _deliver(found, out, overwrite=overwrite, keep_contacts=keep_contacts)
 
 
 def drivers(
@@ -70,11 +70,11 @@ def drivers(
     weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
+    keep_contacts: options.KeepContacts = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """How far each aspect, its complaints and its praise move a score."""
-    from foto.api.analysis import load
-
-    analysis = load(folder)
+    analysis = _opened(folder, out, overwrite)
     found = analysis.drivers(
         score,
         best=best,
@@ -87,7 +87,7 @@ def drivers(
         dates=dates,
         decimal=decimal,
     )
-    _deliver(found, out)
+    _deliver(found, out, overwrite=overwrite, keep_contacts=keep_contacts)
 
 
 def crosstab(
@@ -102,25 +102,35 @@ def crosstab(
     weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """A cross-table of the aspects by any columns, with bases and the differences marked."""
-    from foto.api.analysis import load
-
-    analysis = load(folder)
+    analysis = _opened(folder, out, overwrite)
     found = analysis.crosstab(
         _columns(analysis, by), of=of, period=period, where=where, weight=weight, dates=dates, decimal=decimal
     )
-    _deliver(found, out)
+    _deliver(found, out, overwrite=overwrite)
+
+
+def _opened(folder: Path, outputs: list[Path] | None, overwrite: bool) -> "Analysis":
+    """A refusal of any output comes before the work, and before another output is written."""
+    from foto.api.analysis import load
+    from foto.views.overwriting import check_output
+
+    analysis = load(folder)
+    for path in outputs or []:
+        check_output(analysis._result, path, overwrite)
+    return analysis
 
 
 def _columns(analysis: "Analysis", given: list[str] | None) -> list[str]:
     return options.column_names(given, analysis._result.corpus.header.columns)
 
 
-def _deliver(found: "Trends | Drivers | Crosstab", paths: list[Path] | None) -> None:
+def _deliver(found: "Trends | Drivers | Crosstab", paths: list[Path] | None, **choices: bool) -> None:
     with terminal.plain_warnings():
         for path in paths or []:
-            found.save(path)
+            found.save(path, **choices)
     terminal.show(repr(found), *(f"Wrote {path}" for path in paths or []))
 
 
@@ -135,6 +145,7 @@ def audit(
         Path | None, Option(metavar="DIR2", help="Also improve the aspect from it, and save there.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the estimates as one JSON object.")] = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Check a count: draw a sample to judge, then estimate the true count, precision and recall from it."""
     from foto.api.analysis import load
@@ -144,24 +155,39 @@ def audit(
         raise InputError("Draw a sheet with --out SHEET.csv. Once it is filled in, give it with --judged SHEET.csv.")
     analysis = load(folder)
     if judged:
-        _estimate(analysis, folder, aspect, judged, learn, as_json)
+        _estimate(analysis, folder, aspect, judged, learn, as_json, overwrite)
     elif out:
-        write_sheet(analysis._result, drawn := analysis.audit_sheet(aspect, sample, seed=seed), out)
+        write_sheet(analysis._result, drawn := analysis.audit_sheet(aspect, sample, seed=seed), out, overwrite)
         where = "'relevant'" if aspect else "each aspect"
         terminal.show(f"Wrote {len(drawn):,} texts to {out}. Fill in {where} with yes or no, then use --judged.")
 
 
 def _estimate(
-    analysis: "Analysis", folder: Path, aspect: str | None, sheet: Path, learn: Path | None, as_json: bool
+    analysis: "Analysis",
+    folder: Path,
+    aspect: str | None,
+    sheet: Path,
+    learn: Path | None,
+    as_json: bool,
+    overwrite: bool,
 ) -> None:
+    from foto.cli.teaching import check_taught
+    from foto.files import remember
     from foto.storage.store import save_result
-    from foto.views.audit import in_words
+    from foto.views.audit import in_words, read_sheet
+    from foto.views.coding_sheet import read_coding_sheet
 
-    checked = analysis.audit(aspect, sheet)
+    checked, result = analysis.audit(aspect, sheet), analysis._result
+    remember(sheet)
+    in_place = learn is not None and options.same_folder(learn, folder)
+    if learn:
+        codes = {aspect: read_sheet(result, aspect, sheet)[1]} if aspect else read_coding_sheet(result, sheet).codes
+        check_taught(result, codes, learn, overwrite)
     improved = learn and (analysis.learn(aspect, sheet) if aspect else analysis.teach(sheet))
     audits = {name: audit for name, audit in checked.audits().items() if aspect in (None, name)}
     try:
-        save_result(checked._result, folder, analysis._result.stamp)
+        if not in_place:
+            save_result(checked._result, folder, result.stamp)
     except (InputError, OSError) as error:
         terminal.warn([f"The estimates were not kept with the analysis, so a report will lack them. {describe(error)}"])
     terminal.warn([] if aspect else checked._result.notices)
@@ -171,7 +197,7 @@ def _estimate(
             terminal.warn([f"{len(blank)} rows were left blank{under} and did not count: {rows}"])
     lines = [one_line(f"{name}: {in_words(audit)}") for name, audit in audits.items()]
     if learn and improved:
-        improved.save(learn)
+        save_result(improved._result, learn, result.stamp if in_place else None, overwrite)
         counts = improved.aspects().set_index("aspect")["matches"]
         matches = f": {counts[aspect]:,} matches" if aspect else ""
         lines.append(f"Saved the improved analysis to {learn}{matches}. To know its accuracy, audit it anew.")
@@ -206,6 +232,8 @@ def report(
     weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
+    keep_contacts: options.KeepContacts = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write a report that leads with what to fix first, for someone who will never run foto."""
     from foto.api.analysis import load
@@ -227,5 +255,7 @@ def report(
             weight=weight,
             dates=dates,
             decimal=decimal,
+            keep_contacts=keep_contacts,
+            overwrite=overwrite,
         )
     terminal.show(f"Wrote {out}", holds)

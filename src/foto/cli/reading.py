@@ -78,11 +78,12 @@ def export(
     weight: options.Weight = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write a table of results."""
     from foto.api.analysis import load
 
-    load(folder).export(out, table, where=where, weight=weight, dates=dates, decimal=decimal)
+    load(folder).export(out, table, where=where, weight=weight, dates=dates, decimal=decimal, overwrite=overwrite)
     terminal.show(f"Wrote {out}")
 
 

@@ -1,13 +1,18 @@
 """The command that learns from rows that the user has coded."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from foto.cli import options, terminal
 from foto.errors import InputError
 from foto.text import counted, one_line
+
+if TYPE_CHECKING:
+    from foto.analysis.result import Result
+    from foto.findings.coding import Codes
 
 
 def teach(
@@ -31,26 +36,35 @@ def teach(
     seed: Annotated[int, Option(metavar="N", help="Another seed draws other rows.")] = 0,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Improve all aspects from rows that you have coded, or draw the rows to code."""
     from foto.api.analysis import load
-    from foto.storage.folder import check_target
+    from foto.files import remember
+    from foto.findings.coding import earlier_codes
     from foto.storage.store import save_result
     from foto.views.audit import in_words
-    from foto.views.sheets import write_sheet
+    from foto.views.coding_sheet import read_coding_sheet
+    from foto.views.sheets import check_sheet, write_sheet
 
     if not (draw or ((sheet or column) and out)) or (out and not (sheet or column)):
         raise InputError("Draw a sheet with --draw SHEET.csv. Once it is coded: foto teach DIR SHEET.csv --out DIR2.")
     analysis, lines = load(folder, device=device), []
+    if draw:
+        check_sheet(draw, overwrite)
     if sheet or column:
         if not out:
             raise InputError("Say where to save the taught analysis, with --out DIR2.")
-        check_target(out)
         before = analysis._result
+        analysis._require_teachable()
+        codes = read_coding_sheet(before, sheet).codes if sheet else earlier_codes(before, str(column))[0]
+        check_taught(before, codes, out, overwrite)
+        if sheet:
+            remember(sheet)
         with terminal.working(device, quiet) as progress:
             analysis = analysis.teach(sheet, column=column, random=at_random, progress=progress)
         after = analysis._result
-        save_result(after, out, before.stamp if options.same_folder(out, folder) else None)
+        save_result(after, out, before.stamp if options.same_folder(out, folder) else None, overwrite)
         terminal.warn(after.notices)
         for found, now, then in zip(after.aspects, after.matches.sum(axis=0), before.matches.sum(axis=0), strict=True):
             examples = counted(len(found.definition.like) + len(found.definition.unlike), "coded text")
@@ -58,7 +72,17 @@ def teach(
             lines.append(one_line(f"{found.name}: {counted(now, 'text')}, before {then:,}; from {examples}. {check}"))
         lines.append(f"Saved to {out}.")
     if draw:
-        write_sheet(analysis._result, drawn := analysis.coding_sheet(rows, seed=seed), draw)
+        write_sheet(analysis._result, drawn := analysis.coding_sheet(rows, seed=seed), draw, overwrite)
         lines.append(f"Wrote {counted(len(drawn), 'text')} to {draw}. Under each aspect write yes, no or a sentiment.")
     if not quiet:
         terminal.show(*lines)
+
+
+def check_taught(result: "Result", codes: "Codes", out: Path, overwrite: bool) -> None:
+    """Before the learning: whether what it gives may be saved there."""
+    from foto.findings.coding import taught
+    from foto.storage.store import check_save
+    from foto.storage.work import Work
+
+    given = {name: {row: code for row, code in own.items() if code is not None} for name, own in codes.items()}
+    check_save(replace(Work.after_focus(result, taught(result, given)), audits_follow=True), out, overwrite)

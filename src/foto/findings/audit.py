@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foto.analysis.result import FoundAspect, Result
+from foto.aspects.definition import Aspect
 from foto.errors import InputError, require_whole
 from foto.findings import survey
 from foto.words.index import among
@@ -115,6 +116,10 @@ def checked_at_random(result: Result, codes: Mapping[str, Judgements]) -> tuple[
     return result, notices
 
 
+def means_the_same(before: Aspect, now: Aspect) -> bool:
+    return all(getattr(before, field) == getattr(now, field) for field in MEANING)
+
+
 def with_audits(result: Result, earlier: Result) -> Result:
     """Carries audits over a change of focus. A true count holds while the keywords do; accuracy, only while the
     matches do, and never once the aspect has been taught with more texts."""
@@ -122,7 +127,7 @@ def with_audits(result: Result, earlier: Result) -> Result:
     def carried(s: int, aspect: FoundAspect) -> FoundAspect:
         for then, old in enumerate(earlier.aspects):
             before, now, audit = old.definition, aspect.definition, old.audit
-            if all(getattr(before, field) == getattr(now, field) for field in MEANING):
+            if means_the_same(before, now):
                 same = np.array_equal(result.matches[:, s], earlier.matches[:, then])
                 if audit and not (same and (before.like, before.unlike) == (now.like, now.unlike)):
                     audit = {key: audit[key] for key in ("count", "judged", "blank")}

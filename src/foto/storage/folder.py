@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from foto.errors import InputError
-from foto.files import SHARD_NAME, flush, read_saved, remove_shards, replacing
+from foto.files import SHARD_NAME, copy_access, flush, read_saved, remove_shards, replacing
 from foto.storage.migrations import MIGRATIONS
 
 MANIFEST = "analysis.json"
@@ -45,8 +45,13 @@ def check_target(path: Path) -> None:
         raise InputError(f"Cannot save to '{path}': '{existing}' is not a folder that you can write to.")
 
 
-def write_folder(path: Path, write: Callable[[Path], None], shards: Sequence[Path], over: str | None) -> str:
-    """Calls `write` with an empty data folder, then publishes what it wrote, and returns that folder's name."""
+def write_folder(
+    path: Path, write: Callable[[Path], None], shards: Sequence[Path], over: str | None, check: Callable[[], None]
+) -> str:
+    """Calls `write` with an empty data folder, then publishes what it wrote, and returns that folder's name.
+
+    `check` may refuse to replace what is there. No other save can come between it and this one.
+    """
     path, name = path.resolve(), f"data-{secrets.token_hex(6)}"
     check_target(path)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -56,17 +61,24 @@ def write_folder(path: Path, write: Callable[[Path], None], shards: Sequence[Pat
             raise InputError(
                 f"Another command has changed '{path.name}' since it was opened here, so it is not overwritten."
             )
+        check()
+        old = path / next(filter(DATA_NAME.fullmatch, previous), name)
         try:
             (root / name).mkdir(parents=True)
+            if previous:
+                copy_access(old, root / name)
             write(root / name)
             files = sorted((root / name).iterdir())
             for file in files:
                 flush(file)
+                if previous:
+                    copy_access(old / (file.name if (old / file.name).exists() else DATA_FILES[0]), file)
             sizes = {file.name: file.stat().st_size for file in files}
             manifest = {"format": FORMAT, "version": VERSION, "data": name, "files": sizes}
             manifest["shards"] = {file.name: _share(file, root / SHARDS) for file in shards}
             (root / name / MANIFEST).write_text(json.dumps(manifest))
             flush(root / name / MANIFEST)
+            copy_access(path / MANIFEST, root / name / MANIFEST)
             (root / name / MANIFEST).replace(root / MANIFEST)
             if root != path:
                 _remove_unused(root, _parts(root))
@@ -114,6 +126,7 @@ def _share(file: Path, folder: Path) -> int:
     if not target.is_file() or target.stat().st_size != size:
         with replacing(target) as scratch:
             try:
+                scratch.unlink(missing_ok=True)
                 scratch.hardlink_to(file)
             except OSError:  # another disk, or one without links
                 shutil.copyfile(file, scratch)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import MISSING, fields, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,16 +10,19 @@ from typing import Any
 import pandas as pd
 
 from foto.analysis.result import Result
+from foto.errors import OVERWRITE, InputError
 from foto.files import read_saved
 from foto.focusmap.model import FocusMapModel
 from foto.papers.model import PaperModel
 from foto.records import Record, Saved
-from foto.storage.folder import SHARDS, read_folder, write_folder
+from foto.storage.folder import SHARDS, check_target, read_folder, write_folder
 from foto.storage.migrations import read_current
+from foto.storage.work import Work, losses
 from foto.table.corpus import Corpus
 from foto.table.labels import Labels
 from foto.table.shards import ShardedTable, read_header
 from foto.table.values import Spelling
+from foto.text import listed
 
 FIELDS = {
     field.name: field.type
@@ -27,6 +31,8 @@ FIELDS = {
 }
 REQUIRED = {field.name for field in fields(Result) if field.default is MISSING}
 """An analysis from before a field with a default was added opens without it."""
+
+MOST_NAMED = 6
 
 
 class _Table(Record, frozen=True):
@@ -38,8 +44,44 @@ class _Table(Record, frozen=True):
     column_labels: dict[str, Labels] | None = None
 
 
-def save_result(result: Result, path: Path, over: str | None = None) -> str:
-    """Returns the new stamp. With `over`, refuses a folder that no longer has that one."""
+def check_save(planned: Work, path: Path, overwrite: bool = False) -> None:
+    """Raises unless an analysis with this work in it may be saved here. Cheap, so that it can run before a fit."""
+    check_target(path)
+    if overwrite:
+        return
+    try:
+        saved = read_folder(path, _load_work)
+    except InputError:  # nothing is there yet, or nothing that could be opened again
+        return
+    if lost := losses(saved, planned):
+        named = lost if len(lost) <= MOST_NAMED else [*lost[: MOST_NAMED - 1], f"{len(lost) - MOST_NAMED + 1} more"]
+        raise InputError(
+            f"'{path}' holds work of yours that would be lost: {listed(named)}. It is left as it is. "
+            f"Save to another folder, or {OVERWRITE}."
+        )
+
+
+def _load_work(folder: Path, version: int) -> Work:
+    found, _ = read_current(folder, version)
+    return Work(
+        _part(found, folder, "layers", FIELDS["layers"]),
+        _part(found, folder, "aspects", FIELDS["aspects"]),
+        folder.name,
+    )
+
+
+def _part(found: Saved, folder: Path, name: str, kind: Any) -> Any:
+    shards = folder.parent.resolve() / SHARDS
+    return read_saved(
+        folder / "result.json", lambda _: Saved(found.description[name], found.arrays).restored(kind, shards)
+    )
+
+
+def save_result(result: Result, path: Path, over: str | None = None, overwrite: bool = False) -> str:
+    """Returns the new stamp. With `over`, refuses a folder that no longer has that one.
+
+    Without `overwrite`, refuses one with work of the user's that the result lacks.
+    """
     corpus, files = result.corpus, list[Path]()
     paths, sizes = (corpus.stored.paths, corpus.stored.sizes) if isinstance(corpus.stored, ShardedTable) else ((), ())
     table = _Table(corpus.text_column, corpus.sources, corpus.spelling, list(paths), list(sizes), dict(corpus.labels))
@@ -51,7 +93,7 @@ def save_result(result: Result, path: Path, over: str | None = None) -> str:
         found.write(folder / "result")
         model.write(folder / "model")
 
-    return write_folder(path, write, files, over)
+    return write_folder(path, write, files, over, lambda: check_save(Work.of(result), path, overwrite))
 
 
 def load_result(path: Path) -> Result:
@@ -60,12 +102,7 @@ def load_result(path: Path) -> Result:
 
 def _load(folder: Path, version: int) -> Result:
     (found, model), shards = read_current(folder, version), folder.parent.resolve() / SHARDS
-
-    def part(name: str, kind: Any) -> Any:
-        return read_saved(
-            folder / "result.json", lambda _: Saved(found.description[name], found.arrays).restored(kind, shards)
-        )
-
+    part = partial(_part, found, folder)
     table: _Table = part("table", _Table)
     rows = read_saved(folder / "table.parquet", read_header if table.shards else pd.read_parquet)
     stored = ShardedTable(table.shards, table.sizes, rows) if table.shards else rows
