@@ -44,6 +44,7 @@ def place(
     """An audit was of the old texts, and so stays behind. `novelty` asks for the texts that fit nothing."""
     if not len(new):
         raise InputError("There is no text to place.")
+    new = new.to_follow(result.corpus) if append else new
     weight, unweighted = _weight_for(result, new, append) if novelty else (None, [])
     placed = pipeline(result.model).place(without_parents(result), new, append, vectors, progress, workers, novelty)
     placed = with_parents(placed, result.book)

@@ -33,7 +33,7 @@ from foto.topics.describe import distinct_rows
 from foto.topics.tree import proportions
 from foto.views.audit import read_sheet, sheet
 from foto.views.coding_sheet import NOT_RANDOM, RANDOM, UNCERTAIN, coding_sheet, read_coding_sheet
-from foto.views.export import export
+from foto.views.export import export, row_blocks
 from foto.workers.cluster import workers_for
 
 if TYPE_CHECKING:
@@ -69,7 +69,11 @@ class Analysis:
 
     def documents(self, *, where: Where = None) -> pd.DataFrame:
         """One row for each input row, with its position, its topic, and its relevance to each aspect."""
-        return tables.documents(self._read(where))
+        return pd.concat(row_blocks(self._read(where), "documents"))
+
+    def answers(self, *, where: Where = None) -> pd.DataFrame:
+        """`documents` with one row for each answer, where several questions were mapped together."""
+        return pd.concat(row_blocks(self._read(where), "answers"))
 
     def topics(self, *, where: Where = None) -> pd.DataFrame:
         """One row for each topic, with its name, position, size, words and examples."""
@@ -81,7 +85,7 @@ class Analysis:
 
     def codes(self, *, where: Where = None) -> pd.DataFrame:
         """The input's columns, and then a column of 0 and 1 for each aspect."""
-        return tables.codes(self._read(where))
+        return pd.concat(row_blocks(self._read(where), "codes"))
 
     def together(self, *, where: Where = None, weight: str | None = None) -> pd.DataFrame:
         """One row for each pair of aspects that some text names both of."""
@@ -116,7 +120,7 @@ class Analysis:
         self,
         texts: Any,
         *,
-        text: str | None = None,
+        text: Names | None = None,
         append: bool = False,
         vectors: Any = None,
         client: Any = None,
@@ -128,7 +132,7 @@ class Analysis:
         An analysis that was made from your own `vectors` needs those of the new texts too. `client` and `workdir`
         are as in `FocusMap.fit`.
         """
-        corpus = as_corpus(texts, text, self._result.corpus.text_column)
+        corpus = as_corpus(texts, text, self._result.corpus.text_columns)
         with devices.using(self._device):
             return self._with(
                 operations.place(self._result, corpus, append, vectors, progress, workers_for(client, workdir))
@@ -383,8 +387,8 @@ class Analysis:
         return self._widget
 
     def selection(self) -> pd.DataFrame:
-        """The rows of `documents()` that are selected in the map that was last shown."""
-        return self.documents() if self._widget is None else self._widget.selection
+        """The rows of `answers()` that are selected in the map that was last shown."""
+        return self.answers() if self._widget is None else self._widget.selection
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         if self._widget is None:

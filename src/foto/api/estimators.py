@@ -1,5 +1,6 @@
 """The models as scikit-learn estimators over raw texts."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -44,7 +45,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     _: KW_ONLY
     n_topics: int | str = Settings.topics
     n_components: int = Settings.dims
-    text: str | None = None
+    text: str | Sequence[str] | None = None
     language: str | None = None
     pretokenized: bool = False
     max_terms: int | None = None
@@ -77,7 +78,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     def _place(self, X: Any, vectors: Any) -> Analysis:
         check_is_fitted(self)
         result = self.analysis_._result
-        corpus = as_corpus(X, self.text, result.corpus.text_column)
+        corpus = as_corpus(X, self.text, result.corpus.text_columns)
         with devices.using(self.device):
             return Analysis(operations.place(result, corpus, False, vectors, silent, Workers(), novelty=False))
 

@@ -20,7 +20,8 @@ Table = Annotated[
 ]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to save the analysis in.")]
 TextColumn = Annotated[
-    str | None, Option("--text", metavar="COLUMN", help="The column of texts.  [default: text, or the evident one]")
+    list[str] | None,
+    Option("--text", metavar="COLUMN", help="The column of texts. Repeat for several.  [default: the evident one]"),
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME|N", help="The workbook's sheet to read.")]
 Format = Annotated[

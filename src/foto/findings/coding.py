@@ -45,6 +45,11 @@ def rows_to_code(result: Result, size: int, seed: int, at_random: bool) -> np.nd
 
 def earlier_codes(result: Result, column: str) -> tuple[Codes, list[str]]:
     """From cells that list a row's codes; with notices. A blank cell is a row that nobody has coded."""
+    if len(result.corpus.text_columns) > 1:
+        raise InputError(
+            f"'{column}' does not tell which of a respondent's answers its codes are for. Fit that question alone, "
+            "teach it there, and export its aspects as a code book."
+        )
     cells = result.corpus.column(column).astype("str").fillna("").str.strip().to_numpy()
     rows, names = np.flatnonzero(cells != ""), {plain_name(own.name): own.name for own in result.book if own.keywords}
     of_row, kinds = pd.factorize(cells[rows])

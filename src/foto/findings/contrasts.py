@@ -68,12 +68,17 @@ class Tests:
 
 
 def run_tests(
-    series: Sequence[Series], weights: np.ndarray, groups: np.ndarray, strata: np.ndarray, contrasts: Contrasts
+    series: Sequence[Series],
+    weights: np.ndarray,
+    groups: np.ndarray,
+    strata: np.ndarray,
+    contrasts: Contrasts,
+    together: np.ndarray,
 ) -> Tests:
-    """Rows that take no part have the weight 0, or the group -1."""
+    """Rows that take no part have the weight 0, or the group -1. `together` is that of `Shares`."""
     count, layers, weights = groups.max() + 1, strata.max() + 1, weights * (groups >= 0)
     cells = strata.clip(0) * count + groups.clip(0)
-    w1, w2, w3 = (np.bincount(cells, weights**j, layers * count).reshape(layers, count) for j in (1, 2, 3))
+    w1, w2, w3 = (np.bincount(cells, weights * together**j, layers * count).reshape(layers, count) for j in range(3))
     size, squares = w1.sum(axis=1), w2.sum(axis=1)
     mean = contrasts.sums(w1) / size.clip(1e-300)[:, None]
 

@@ -19,7 +19,7 @@ def question_lean(question: str) -> int:
     return bool(_ASKS_FOR_PRAISE.search(asked)) - bool(_ASKS_FOR_FAULTS.search(asked))
 
 
-def in_context(alone: np.ndarray, owner: np.ndarray, lean: int = 0) -> np.ndarray:
+def in_context(alone: np.ndarray, owner: np.ndarray, lean: int | np.ndarray = 0) -> np.ndarray:
     """Each passage's probabilities, given the tone of the rest of its text and the `lean` of its question."""
     polarity, counts = alone @ POLARITY, np.bincount(owner)
     tone = (np.bincount(owner, polarity)[owner] - polarity) / (counts[owner] - 1 + tuning.TONE_SHRINKAGE)

@@ -12,14 +12,15 @@ from foto.findings.audit import Judgements, Sample, redraw
 from foto.table.read import read_table
 from foto.table.text_column import has_column
 from foto.text import counted
-from foto.views.sheets import LONGEST_QUOTE, cells_of, check_texts, judgements_in
+from foto.views.sheets import LONGEST_QUOTE, cells_of, check_texts, judgements_in, questions_of
 
 
 def sheet(result: Result, sample: Sample) -> pd.DataFrame:
     """In random order, and without the model's verdict."""
     texts = [result.corpus.texts[row][:LONGEST_QUOTE] for row in sample.rows]
     aspect = result.aspects[sample.aspect].name
-    return pd.DataFrame({"row": sample.rows, "text": texts, "relevant": "", "aspect": aspect, "sheet": sample.id})
+    shown = {"row": sample.rows, "text": texts, **questions_of(result, sample.rows)}
+    return pd.DataFrame({**shown, "relevant": "", "aspect": aspect, "sheet": sample.id})
 
 
 def read_sheet(result: Result, aspect: str, source: str | Path | pd.DataFrame) -> tuple[Sample, Judgements]:

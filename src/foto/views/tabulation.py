@@ -91,7 +91,7 @@ def score_words(drivers: Drivers) -> str:
     size = f" (effective size {drivers.effective:,.0f})" * bool(
         drivers.result.weight and drivers.scored < drivers.result.answered.sum()
     )
-    base = f"{counted(drivers.scored, 'answer')} with a score{size}"
+    base = f"{counted(drivers.scored, drivers.unit)} with a score{size}"
     return f"The mean {drivers.score} is {drivers.mean:.2f}{low}{nps}, of {base}."
 
 
@@ -102,7 +102,8 @@ def driver_findings(drivers: Drivers) -> list[str]:
     clear = clear[(clear["side"] != "all") | ~clear["aspect"].isin(clear.loc[clear["side"] != "all", "aspect"])]
     return [
         one_line(
-            f"{SIDES[row['side']].format(row['aspect'])} ({row['texts']:,} of {counted(drivers.scored, 'answer')}): "
+            f"{SIDES[row['side']].format(row['aspect'])} "
+            f"({row['texts']:,} of {counted(drivers.scored, drivers.unit)}): "
             f"the mean {drivers.score} is {abs(row['impact']):.{decimals}f} "
             f"{'lower' if row['impact'] < 0 else 'higher'} than it would be without "
             f"(95% interval {signed(row['low'], decimals)} to {signed(row['high'], decimals)})."

@@ -12,7 +12,6 @@ from foto.views.codebook import as_toml
 
 def settings(result: Result) -> dict[str, str]:
     options = {
-        "text": result.corpus.text_column,
         "codebook": "aspects.toml" if result.aspects else None,
         "model": result.model,
         **asdict(result.settings),
@@ -21,7 +20,7 @@ def settings(result: Result) -> dict[str, str]:
         **asdict(result.corpus.spelling),
         "weight": result.weight,
     }
-    command = ["foto", "fit", "FILE"]
+    command = ["foto", "fit", "FILE", *(word for name in result.corpus.text_columns for word in ("--text", name))]
     for name, value in options.items():
         if value is not None and value is not False:
             command += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]

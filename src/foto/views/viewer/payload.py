@@ -35,6 +35,8 @@ class Payload:
 
     def __init__(self, result: Result, columns: Sequence[str] | None, limit: int | None) -> None:
         table = result.corpus.header
+        if columns is not None and result.corpus.questions:
+            columns = [result.corpus.questions.column, *columns]
         names = table.columns if columns is None else dict.fromkeys(find_column(table, name) for name in columns)
         self.names = [name for name in names if name != result.corpus.text_column]
         self.shown = choose_texts(result, limit)

@@ -33,6 +33,6 @@ class MapWidget(anywidget.AnyWidget):
 
     @property
     def selection(self) -> pd.DataFrame:
-        """The selected rows of `documents()`, with all their columns."""
+        """The selected rows of `answers()`, with all their columns."""
         table = documents(self._result)
         return table if self.selected is None else table.iloc[self.selected]
