@@ -149,6 +149,16 @@ def test_an_edited_input_a_judged_sheet_and_a_changed_export_stay(do):
     assert not do("export a --out all.csv --overwrite") + do("export a --out all.csv")
 
 
+def test_a_survey_of_several_questions_is_told_from_its_exports(do, texts, monkeypatch, tmp_path):
+    survey = pd.DataFrame({"good": texts[:150], "bad": texts[150:]})
+    survey.to_csv("survey.csv", index=False)
+    assert not do("fit survey.csv --text good --text bad --aspect refund --out b") + do("export b --out all.csv")
+    survey.assign(mine=1).to_csv("survey.csv", index=False)
+    monkeypatch.setenv("FOTO_CACHE", str(tmp_path / "another machine"))
+    assert not do("export b --out all.csv")
+    assert "input of this analysis" in do("export b --out survey.csv")
+
+
 def test_an_input_that_was_rewritten_wholly_stays(do):
     assert not do("fit in.csv --out b")
     Path("in.csv").write_text("other,columns\nand,rows\n")

@@ -14,7 +14,7 @@ from foto.table.locations import is_parquet
 from foto.table.parquet import scan_parquet
 from foto.table.read import read_table
 from foto.table.text_column import has_column
-from foto.views.sheets import cells_of
+from foto.views.sheets import ASKED, cells_of
 
 TABLES = ".csv", ".xlsx", ".parquet", ".jsonl", ".sav"
 TELLING_ROWS = 200
@@ -48,20 +48,20 @@ def check_output(result: Result, path: Path, overwrite: bool) -> None:
 
 def _recognised(result: Result, path: Path) -> str | None:
     """By what it holds, so also where the files have been moved, or were read on another machine."""
-    if (table := _read(path, result.corpus.text_column)) is None or not len(table):
+    if (table := _read(path, result.corpus.text_columns[0])) is None or not len(table):
         return None
-    is_export = has_column(table, "row") and has_column(table, "answered")
+    is_export = "answered" in table and ("row" in table or "respondent" in table)
     if has_column(table, "row") and not is_export:
         answers = ["relevant", *(found.name for found in result.aspects)]
         if has_column(table, "sheet"):
-            answers += [name for name in table if name not in ("row", "text", "aspect", "sheet")]
+            answers += [name for name in table if name not in ("row", "text", ASKED, "aspect", "sheet")]
         if any(any(cells_of(table, name)) for name in answers):
             return "is a sheet with judgements in it"
-    own = result.corpus.header
+    own = list(result.corpus.questions.header if result.corpus.questions else result.corpus.header)
     # An input may itself be an export. In an export of it, its results then stand under other names.
-    if is_export and ("row" not in own or "answered" not in own or "input_row" in table):
+    if is_export and ("answered" not in own or "input_answered" in table):
         return None
-    is_listing = has_column(table, "row") and not has_column(own, "row")  # such as a sheet that is still empty
+    is_listing = has_column(table, "row") and "row" not in own  # such as a sheet that is still empty
     if set(own) == set(table) or (not is_listing and _has_texts(result, table)):
         return "is the input of this analysis, or another version of it"
     return None
@@ -69,7 +69,8 @@ def _recognised(result: Result, path: Path) -> str | None:
 
 def _has_texts(result: Result, table: pd.DataFrame) -> bool:
     texts = set(islice(filter(None, map(str.strip, result.corpus.texts)), TELLING_ROWS))
-    return any(2 * len(texts.intersection(cells_of(table, name))) > len(texts) for name in table)
+    held = sorted((len(texts.intersection(cells_of(table, name))) for name in table), reverse=True)
+    return 2 * sum(held[: len(result.corpus.text_columns)]) > len(texts)
 
 
 def _read(path: Path, text_column: str) -> pd.DataFrame | None:
