@@ -35,7 +35,8 @@ def fit(model: str, corpus: Corpus, aspects: Sequence[Aspect], *arguments: Any, 
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:
     book = as_aspects(aspects)
     focused = pipeline(result.model).focus(without_parents(result), with_keywords(book), ranking, progress)
-    return replace(with_audits(with_parents(focused, book), result), weight=result.weight, batches=result.batches)
+    focused = with_audits(with_parents(focused, book), result)
+    return replace(focused, weight=result.weight, batches=result.batches, stamp=result.stamp)
 
 
 def place(

@@ -34,6 +34,8 @@ from foto.topics.tree import proportions
 from foto.views.audit import read_sheet, sheet
 from foto.views.coding_sheet import NOT_RANDOM, RANDOM, UNCERTAIN, coding_sheet, read_coding_sheet
 from foto.views.export import export, row_blocks
+from foto.views.masking import masked, masked_for_figure
+from foto.views.overwriting import check_output, guarded
 from foto.workers.cluster import workers_for
 
 if TYPE_CHECKING:
@@ -326,6 +328,8 @@ class Analysis:
         weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
+        keep_contacts: bool = False,
+        overwrite: bool = False,
     ) -> "Figure | str":
         """The map beside the relevance density, saved to `path` (.png, .svg or .pdf) if one is given.
 
@@ -336,12 +340,19 @@ class Analysis:
         if path is not None and Path(path).suffix.lower() == ".html":
             from foto.views.viewer.page import write_page
 
-            return write_page(result, Path(path), _names(columns), color, aspect, title, max_texts)
+            with guarded(result, path, overwrite):
+                shown = masked(result, [*_names(columns), color], keep_contacts)
+                aspect = shown.aspect(aspect)
+                holds = write_page(shown.result, Path(path), _names(columns), color, aspect, title, max_texts)
+            return f"{holds} {shown.summary()}"
         if columns or max_texts:
             raise InputError("Only a page (.html) holds columns or a sample. To colour a figure, use --color.")
         from foto.views.figure.compose import plot
 
-        return plot(result, None if path is None else Path(path), color, aspect, title)
+        with guarded(result, path, overwrite):
+            shown = masked_for_figure(result, color, keep_contacts)
+            shown.warn()
+            return plot(shown.result, None if path is None else Path(path), color, shown.aspect(aspect), title)
 
     def report(
         self,
@@ -360,6 +371,8 @@ class Analysis:
         weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
+        keep_contacts: bool = False,
+        overwrite: bool = False,
     ) -> str:
         """Writes a report (.html or .xlsx) that leads with what to fix first, and says what it holds.
 
@@ -371,19 +384,31 @@ class Analysis:
         from foto.views.report.write import write_report
 
         result = self._read(where, weight, dates, decimal)
+        check_output(result, Path(path), overwrite)
+        shown = masked(result, [*_names(by), *_names(within), score], keep_contacts)
+        result = shown.result
         scores = None if score is None else read_scores(result.corpus, score, scale, missing)
         line = timeline(result, _names(by), period, scores.name if scores else None)
         drivers = find_drivers(line.current, scores, best, nps, _groupings(line.current, within)) if scores else None
         groups = [name for name in _names(by) if not (line.dates and plain_name(name) == plain_name(line.dates.name))]
-        return write_report(Content(line.current, line, groups, _names(within), drivers), Path(path), title)
+        content = Content(line.current, line, groups, _names(within), drivers)
+        with guarded(self._result, path, overwrite):
+            return write_report(content, Path(path), title, shown.summary(" in the rows that it draws on"))
 
     def widget(
-        self, columns: str | Sequence[str] = (), *, dates: str | None = None, decimal: str | None = None
+        self,
+        columns: str | Sequence[str] = (),
+        *,
+        dates: str | None = None,
+        decimal: str | None = None,
+        keep_contacts: bool = False,
     ) -> "MapWidget":
         """The interactive map for a notebook. Saved notebooks travel, so it holds only the named columns."""
         from foto.views.viewer.widget import MapWidget
 
-        self._widget = MapWidget(self._spelt(dates, decimal), _names(columns))
+        shown = masked(result := self._spelt(dates, decimal), _names(columns), keep_contacts)
+        shown.warn()
+        self._widget = MapWidget(shown.result, _names(columns), result)
         return self._widget
 
     def selection(self) -> pd.DataFrame:
@@ -414,13 +439,15 @@ class Analysis:
         weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
+        overwrite: bool = False,
     ) -> None:
         """Writes a table as .csv, .xlsx, .parquet, .jsonl or .sav; or the `codebook` as .csv, .xlsx or .toml."""
-        export(self._read(where, weight, dates, decimal), table, Path(path))
+        with guarded(self._result, path, overwrite):
+            export(self._read(where, weight, dates, decimal), table, Path(path))
 
-    def save(self, path: str | Path) -> None:
-        """Saves to a folder, whole or not at all. Replaces an analysis, and nothing else."""
-        save_result(self._result, Path(path))
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Saves to a folder, whole or not at all. Replaces only an analysis, and loses no work without `overwrite`."""
+        save_result(self._result, Path(path), overwrite=overwrite)
 
 
 def _unpacked(files: dict[str, bytes], device: str) -> Analysis:

@@ -14,6 +14,8 @@ from foto.findings.differences import Differences
 from foto.views import tabulation
 from foto.views.crosstab_sheet import banner_sheet
 from foto.views.export import WRITERS, write_table
+from foto.views.masking import masked_drivers, masked_trends
+from foto.views.overwriting import guarded
 from foto.views.workbook import write_workbook
 
 if TYPE_CHECKING:
@@ -28,24 +30,25 @@ class _Charted:
     def table(self) -> pd.DataFrame:
         raise NotImplementedError
 
-    def plot(self) -> "Figure":
-        return self._draw(None)
+    def plot(self, *, keep_contacts: bool = False) -> "Figure":
+        return self._draw(None, keep_contacts)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, keep_contacts: bool = False, overwrite: bool = False) -> None:
         """The table as .csv, .xlsx, .parquet, .jsonl or .sav, or the chart as .png, .svg or .pdf."""
-        if output_format(Path(path), [*WRITERS, *FIGURES], inputs := self._result.corpus.sources) in WRITERS:
-            write_table(self.table(), Path(path), inputs)
-        else:
-            self._draw(Path(path))
+        with guarded(self._result, path, overwrite):
+            if output_format(Path(path), [*WRITERS, *FIGURES], inputs := self._result.corpus.sources) in WRITERS:
+                write_table(self.table(), Path(path), inputs)
+            else:
+                self._draw(Path(path), keep_contacts)
 
-    def _chart(self) -> tuple[Iterable[str], Callable[[], "Figure"]]:
+    def _chart(self, keep_contacts: bool) -> tuple[Iterable[str], Callable[[], "Figure"]]:
         """Its words, for the choice of fonts, and how to draw it."""
         raise NotImplementedError
 
-    def _draw(self, path: Path | None) -> "Figure":
+    def _draw(self, path: Path | None, keep_contacts: bool) -> "Figure":
         from foto.views.figure.style import save_figure, styled
 
-        words, draw = self._chart()
+        words, draw = self._chart(keep_contacts)
         with styled([repr(self), *words]):
             figure = draw()
             if path:
@@ -72,10 +75,11 @@ class Trends(_Charted):
         """The differences that the mix of another column explains."""
         return [mix.text for mix in self._found.mixes]
 
-    def _chart(self) -> tuple[Iterable[str], Callable[[], "Figure"]]:
+    def _chart(self, keep_contacts: bool) -> tuple[Iterable[str], Callable[[], "Figure"]]:
         from foto.views.trend_chart import trend_figure
 
-        return self._found.shares.grouping.labels, lambda: trend_figure(self._found)
+        found = self._found if keep_contacts else masked_trends(self._found)
+        return found.shares.grouping.labels, lambda: trend_figure(found)
 
 
 class Drivers(_Charted):
@@ -93,10 +97,10 @@ class Drivers(_Charted):
         """The impacts that stand out from chance."""
         return tabulation.driver_findings(self._found)
 
-    def _chart(self) -> tuple[Iterable[str], Callable[[], "Figure"]]:
+    def _chart(self, keep_contacts: bool) -> tuple[Iterable[str], Callable[[], "Figure"]]:
         from foto.views.driver_chart import driver_figure
 
-        return (), lambda: driver_figure(self._found)
+        return (), lambda: driver_figure(self._found if keep_contacts else masked_drivers(self._found))
 
 
 class Crosstab:
@@ -110,8 +114,12 @@ class Crosstab:
         """One row for each cell. `above` has the letters of the columns in which the share is lower."""
         return self._cross.table()
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """As .xlsx, laid out with a banner; as .csv, .parquet, .jsonl or .sav, one row for each cell."""
+        with guarded(self._cross.total.result, path, overwrite):
+            self._write(path)
+
+    def _write(self, path: str | Path) -> None:
         result = self._cross.total.result
         if output_format(Path(path), WRITERS, result.corpus.sources) != "xlsx":
             return write_table(self.table(), Path(path), result.corpus.sources)

@@ -64,12 +64,15 @@ def fit(
     ranking_weight: Annotated[float | None, Option(metavar="W", help="FoTo: 1 is the authors' weight.")] = None,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Map a table of texts, focused on the aspects that you name."""
     from foto import operations
     from foto.analysis.selection import weighted
     from foto.analysis.settings import Settings
-    from foto.storage.folder import check_target
+    from foto.files import remember
+    from foto.storage.store import check_save
+    from foto.storage.work import Work
     from foto.table.corpus import read_corpus
 
     count = int(topics) if topics.isdecimal() else topics
@@ -101,7 +104,8 @@ def fit(
         foreign = _given(encoder=encoder, fast=fast or None, sample=sample, scheduler=scheduler, vectors=vectors)
         _refuse(foreign, "FocusMap. Leave out --model")
         own = model, Recipe(**training), word_vectors, options.parse_rankings(ranking)
-    check_target(out)
+    check_save(Work.after_fit(aspects), out, overwrite)
+    remember(Path(file))
     with _workers(scheduler, out) as workers:
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
         if weight:
@@ -109,7 +113,7 @@ def fit(
         with working(device, quiet) as progress:
             where = {"workers": workers} if model == "focus" else {}
             result = operations.fit(model, corpus, aspects, settings, *own, progress, **where)
-        _finish(weighted(result, weight) if weight else result, out, quiet)
+        _finish(weighted(result, weight) if weight else result, out, overwrite, quiet)
 
 
 @contextmanager
@@ -154,30 +158,29 @@ def focus(
     ranking: options.Rankings = None,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Ask about other aspects of the same texts.
 
     Without --aspect the aspects stay, so that the other options can refine them.
     """
     from foto import operations
-    from foto.storage.folder import check_target
-    from foto.storage.store import load_result
+    from foto.storage.store import check_save, load_result
+    from foto.storage.work import Work
 
     changes = _given(
         strike=strike, exclude=exclude, like=like, unlike=unlike, cutoff=cutoff, description=description, side=side
     )
     if not (aspect or codebook or ranking or changes):
         raise InputError("Say what to focus on with --aspect, or refine the aspects with an option such as --cutoff.")
-    check_target(out)
     result = load_result(folder)
     stamp = result.stamp if options.same_folder(out, folder) else None
-    if stamp and result.model != "focus" and len(result.layers) > 1:
-        raise InputError("This model is fitted anew, and your edits of the topics would be lost. Choose another --out.")
     aspects = options.parse_aspects(aspect, codebook) or result.book
     aspects, rankings = options.refined(aspects, **changes), options.parse_rankings(ranking)
+    check_save(Work.after_focus(result, aspects), out, overwrite)
     with working(device, quiet) as progress:
         result = operations.focus(result, aspects, rankings, progress)
-    _finish(result, out, quiet, stamp)
+    _finish(result, out, overwrite, quiet, stamp)
 
 
 def place(
@@ -194,32 +197,37 @@ def place(
     scheduler: options.Scheduler = None,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Put new texts on the same map, without a refit, and say what they hold and what is new."""
     from foto import operations
-    from foto.storage.folder import check_target
-    from foto.storage.store import load_result
+    from foto.files import remember
+    from foto.storage.store import check_save, load_result
+    from foto.storage.work import Work
     from foto.table.corpus import read_corpus
 
-    check_target(out)
     result = load_result(folder)
     stamp = result.stamp if options.same_folder(out, folder) else None
     if stamp and not append:
         raise InputError(f"That would replace the texts in '{folder}'. Choose another --out, or add --append.")
+    check_save(Work.after_place(result), out, overwrite)
+    remember(Path(file))
     with _workers(scheduler, out) as workers:
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding), result.corpus.text_columns)
         with working(device, quiet) as progress:
             result = operations.place(result, corpus, append, options.read_vectors(vectors), progress, workers)
-        _finish(result, out, quiet, stamp, append)
+        _finish(result, out, overwrite, quiet, stamp, append)
 
 
-def _finish(result: "Result", out: Path, quiet: bool, stamp: str | None = None, only_new: bool = False) -> None:
+def _finish(
+    result: "Result", out: Path, overwrite: bool, quiet: bool, stamp: str | None = None, only_new: bool = False
+) -> None:
     import shlex
 
     from foto.storage.store import save_result
     from foto.views.summary import appended, overview
 
-    save_result(result, out, stamp)
+    save_result(result, out, stamp, overwrite)
     if not quiet:
         show(
             (appended if only_new else overview)(result),

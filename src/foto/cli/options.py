@@ -95,12 +95,19 @@ Nps = Annotated[
     bool | None,
     Option("--nps/--no-nps", help="Also the Net Promoter Score.  [default: for 0 to 10]", show_default=False),
 ]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is there, even if work of yours is lost.")]
+KeepContacts = Annotated[
+    bool, Option("--keep-contacts", help="Do not mask e-mail addresses, phone numbers, card numbers and IBANs.")
+]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices and errors.")]
 
 
 def parse_aspects(options: Sequence[str] | None, codebook: Path | None) -> list[Aspect]:
     from foto.aspects.codebook import read_codebook
+    from foto.files import remember
 
+    if codebook:
+        remember(codebook)
     return as_aspects([*(read_codebook(codebook) if codebook else []), *map(parse_aspect, options or [])])
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from foto.analysis.result import Result
 from foto.aspects.definition import SENTIMENTS
-from foto.errors import InputError
+from foto.errors import OVERWRITE, InputError
 from foto.findings.audit import Verdict
 from foto.table.read import read_table
 from foto.table.text_column import find_column, has_column
@@ -30,9 +30,15 @@ def questions_of(result: Result, rows: Sequence[int] | np.ndarray) -> dict[str, 
     return {ASKED: np.array(result.corpus.wordings, object)[questions.question_of_row()[np.array(rows, int)]]}
 
 
-def write_sheet(result: Result, sheet: pd.DataFrame, path: Path) -> None:
-    if path.exists() and not _is_untouched(path):
-        raise InputError(f"'{path}' exists and is not an empty sheet, so it is left as it is. Choose another name.")
+def check_sheet(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite and not _is_untouched(path):
+        raise InputError(
+            f"'{path}' exists and is not an empty sheet, so it is left as it is. Choose another name, or {OVERWRITE}."
+        )
+
+
+def write_sheet(result: Result, sheet: pd.DataFrame, path: Path, overwrite: bool = False) -> None:
+    check_sheet(path, overwrite)
     write_table(sheet, path, result.corpus.sources)
 
 

@@ -63,7 +63,7 @@ class Session:
             if action == "draw":
                 return self._sample(request)
             if action == "save":
-                self.stamp = save_result(self._with_judgements(), self.folder, over=self.stamp)
+                self.stamp = save_result(self._with_judgements(), self.folder, over=self.stamp, overwrite=True)
                 self.saved, self._judged_since_saving = self.result, False
                 return self._answer(f"Saved to {self.folder.resolve().name}.")
             if action == "undo":
