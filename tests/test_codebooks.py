@@ -116,6 +116,7 @@ def test_the_texts_that_no_aspect_covers_are_counted_and_listed(rated, run, tmp_
     left = rated.documents().query("not (match_Orders or match_home)")
     assert rated.uncovered()["row"].tolist() == left["row"].tolist() != []
     assert f"No aspect covers {len(left)} texts" in run("show", folder)[1]
+    assert left["text"].iloc[0][:40] in run("show", folder, "--uncovered", "--examples", "300")[1]
 
 
 def test_a_parent_cannot_be_taught(rated, run, tmp_path):

@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from foto.aspects.codebook import read_codebook
     from foto.aspects.definition import Aspect
     from foto.example import load_example
+    from foto.language_model.chat import LanguageModel
     from foto.table.parquet import scan_parquet
     from foto.table.read import read_table
 
 __version__ = "0.1.0"
-__all__ = ["PLSV", "WTM", "Analysis", "Aspect", "FoTo", "FocusMap", "InputError"]
+__all__ = ["PLSV", "WTM", "Analysis", "Aspect", "FoTo", "FocusMap", "InputError", "LanguageModel"]
 __all__ += ["load", "load_example", "read_codebook", "read_table", "scan_parquet"]
 
 # Imported on first use, so that the command starts at once.
@@ -27,6 +28,7 @@ _HOMES = {
     "WTM": "foto.api.estimators",
     "PLSV": "foto.api.estimators",
     "Aspect": "foto.aspects.definition",
+    "LanguageModel": "foto.language_model.chat",
     "load_example": "foto.example",
     "read_codebook": "foto.aspects.codebook",
     "read_table": "foto.table.read",

@@ -15,7 +15,7 @@ from safetensors import SafetensorError
 
 from foto.errors import InputError
 
-VECTORS, WRITTEN = "vectors.sqlite", "written"
+VECTORS, REPLIES, WRITTEN = "vectors.sqlite", "replies.sqlite", "written"
 """What the cache folder holds."""
 SCRATCH_NAME = re.compile(r"\.foto-[0-9a-f]{12}\.\w+")
 SHARD_NAME = re.compile(r"[0-9a-f]{32}\.(parquet|npy|safetensors)")
@@ -173,4 +173,4 @@ def _note_on(path: Path) -> Path:
 
 def cached_files() -> list[Path]:
     """By foto's own names, since $FOTO_CACHE may be a folder that holds other things too."""
-    return [file for name in (VECTORS, f"{VECTORS}-journal") if (file := cache_folder() / name).is_file()]
+    return [file for name in (VECTORS, f"{VECTORS}-journal", REPLIES) if (file := cache_folder() / name).is_file()]

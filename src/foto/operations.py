@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from foto.analysis.parents import with_keywords, with_parents, without_parents
-from foto.analysis.result import Novelty, Result
+from foto.analysis.result import MODEL_NAMES, Novelty, Result
 from foto.analysis.selection import weighted
+from foto.analysis.settings import Settings
 from foto.aspects.definition import Aspect, as_aspects
 from foto.errors import InputError
 from foto.findings.audit import with_audits
@@ -21,6 +22,9 @@ from foto.table.text_column import find_column, has_column
 from foto.table.weights import read_weights
 from foto.workers.local import Workers
 
+if TYPE_CHECKING:
+    from foto.language_model.chat import LanguageModel
+
 
 def pipeline(model: str) -> ModuleType:
     """Imported on demand, so that reading an analysis starts no model."""
@@ -30,6 +34,35 @@ def pipeline(model: str) -> ModuleType:
 def fit(model: str, corpus: Corpus, aspects: Sequence[Aspect], *arguments: Any, **options: Any) -> Result:
     """The further arguments are those of the model's own `fit`."""
     return with_parents(pipeline(model).fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
+
+
+def fit_proposing(
+    corpus: Corpus,
+    aspects: Sequence[Aspect],
+    settings: Settings,
+    *arguments: Any,
+    namer: "LanguageModel | None",
+    **options: Any,
+) -> Result:
+    """A FocusMap with the aspects, and with those that they miss."""
+    from foto.proposals.pipeline import Proposer
+
+    result = pipeline("focus").fit(
+        corpus, proposer := Proposer(aspects, settings.seed, namer), settings, *arguments, **options
+    )
+    return replace(with_parents(result, proposer.book), notices=[*result.notices, *proposer.notices])
+
+
+def propose(result: Result, namer: "LanguageModel | None", progress: Progress) -> tuple[list[Aspect], list[str]]:
+    """What the result's aspects miss; with notices."""
+    from foto.proposals.pipeline import Proposer
+
+    if result.model != "focus":
+        raise InputError(f"{MODEL_NAMES[result.model]} reads no passages, so it cannot propose aspects. Use FocusMap.")
+    pipeline("focus").choose(
+        without_parents(result), proposer := Proposer(result.book, result.settings.seed, namer), progress
+    )
+    return proposer.proposed, proposer.notices
 
 
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:

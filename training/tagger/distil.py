@@ -60,11 +60,17 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path, help="the safetensors file to write")
     given = parser.parse_args()
     tokens, classes = taught(given.tagged)
-    buckets, around, held = features(tokens.spellings), windows(tokens.spelling_ids, tokens.owners), tokens.owners % 20 == 0
+    buckets, around, held = (
+        features(tokens.spellings),
+        windows(tokens.spelling_ids, tokens.owners),
+        tokens.owners % 20 == 0,
+    )
     weights = trained(buckets, around[~held], classes[~held])
     save_file({name: array.astype(np.float16) for name, array in weights.items()}, given.out)
     found = logits(weights, weights["buckets"][buckets[around[held]]].sum(axis=2)).argmax(axis=1)
     print(f"{len(classes):,} tokens; agreement {(found == classes[held]).mean():.3f}")
     for code, name in enumerate(CLASSES):
         both = ((found == code) & (classes[held] == code)).sum()
-        print(f"{name:10} precision {both / (found == code).sum():.2f} recall {both / (classes[held] == code).sum():.2f}")
+        print(
+            f"{name:10} precision {both / (found == code).sum():.2f} recall {both / (classes[held] == code).sum():.2f}"
+        )

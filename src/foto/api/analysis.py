@@ -41,6 +41,7 @@ from foto.workers.cluster import workers_for
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from foto.language_model.chat import LanguageModel
     from foto.views.viewer.widget import MapWidget
 
 Names = str | Sequence[str]
@@ -95,7 +96,7 @@ class Analysis:
 
     def uncovered(self, *, where: Where = None) -> pd.DataFrame:
         """The answers that no aspect matches, each with its topic."""
-        return tables.uncovered(self._read(where))
+        return pd.concat(row_blocks(self._read(where), "uncovered"))
 
     def new_themes(self, *, where: Where = None) -> pd.DataFrame:
         """After `place`: one row for each group of new texts that fit nothing on the map."""
@@ -117,6 +118,27 @@ class Analysis:
         """The same texts with other aspects. FocusMap keeps the rest of the map; FoTo, WTM and PLSV fit anew."""
         with devices.using(self._device):
             return self._with(operations.focus(self._result, as_aspects(aspects), ranking, progress))
+
+    def propose(
+        self,
+        path: str | Path | None = None,
+        *,
+        llm: "str | LanguageModel | None" = None,
+        keep_contacts: bool = False,
+        overwrite: bool = False,
+        progress: Progress = silent,
+    ) -> list[Aspect]:
+        """FocusMap: aspects for what the texts are about and the present aspects miss. `focus` takes them.
+
+        With `path` they are also written as a code book, with counts and quotes. `llm` names and describes them.
+        """
+        from foto.api.proposing import proposal
+
+        namer = None if llm is None else _language_model(llm, keep_contacts)
+        with devices.using(self._device):
+            if path is None:
+                return operations.propose(self._result, namer, progress)[0]
+            return proposal(self._result, Path(path), namer, keep_contacts, overwrite, progress).aspects
 
     def place(
         self,
@@ -183,13 +205,23 @@ class Analysis:
         *,
         column: str | None = None,
         random: bool = False,
+        llm: "str | LanguageModel | None" = None,
         progress: Progress = silent,
     ) -> "Analysis":
         """FocusMap: improves the aspects from a coded sheet, or from the `column` that lists each row's earlier codes.
 
-        `random` says that the coded rows were chosen at random, so that they also check the counts.
+        `random` says that the coded rows were chosen at random, so that they also check the counts. With `llm`
+        instead, a language model labels the texts that foto is least sure of; that checks nothing.
         """
         self._require_teachable()
+        if llm is not None:
+            from foto.language_model.judging import judged_by
+
+            if sheet is not None or column is not None or random:
+                raise InputError("A language model's labels are kept apart from yours. Teach from one at a time.")
+            book, notices = judged_by(_language_model(llm), self._result, progress)
+            with devices.using(self._device):
+                return self._with(replace(operations.focus(self._result, book, None, progress), notices=notices))
         if sheet is not None and column is None:
             codes, drawn, notices = read_coding_sheet(self._result, sheet)
         elif column is not None and sheet is None:
@@ -448,6 +480,12 @@ class Analysis:
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Saves to a folder, whole or not at all. Replaces only an analysis, and loses no work without `overwrite`."""
         save_result(self._result, Path(path), overwrite=overwrite)
+
+
+def _language_model(llm: "str | LanguageModel", keep_contacts: bool = False) -> "LanguageModel":
+    from foto.language_model.chat import LanguageModel
+
+    return LanguageModel(llm, keep_contacts=keep_contacts) if isinstance(llm, str) else llm
 
 
 def _unpacked(files: dict[str, bytes], device: str) -> Analysis:

@@ -42,6 +42,12 @@ def families(aspects: Sequence[Aspect]) -> list[list[int]]:
     return members
 
 
+def with_more(aspects: Sequence[Aspect], more: Sequence[Aspect]) -> list[Aspect]:
+    """A parent that both have is one."""
+    names = {aspect.name for aspect in aspects}
+    return [*aspects, *(aspect for aspect in more if aspect.keywords or aspect.name not in names)]
+
+
 def without_childless(aspects: Sequence[Aspect]) -> list[Aspect]:
     """After some were removed: a parent without keywords goes with its last child."""
     parents = {aspect.parent for aspect in aspects}

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from foto import __version__
-from foto.cli import answering, editing, fitting, housekeeping, reading, teaching, viewing
+from foto.cli import answering, editing, fitting, housekeeping, proposing, reading, teaching, viewing
 from foto.errors import InputError, describe
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     viewing.serve,
     reading.export,
     reading.search,
+    proposing.propose,
     fitting.focus,
     teaching.teach,
     fitting.place,

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from foto.aspects.definition import Aspect
 from foto.cli import options
 from foto.cli.terminal import show, warn, working
 from foto.errors import InputError
@@ -31,6 +33,8 @@ def fit(
     cutoff: options.Cutoffs = None,
     description: options.Descriptions = None,
     side: options.Sides = None,
+    llm: options.Llm = None,
+    llm_model: options.LlmModel = None,
     weight: Annotated[str | None, Option(metavar="COLUMN", help="Survey weights, for all shares and impacts.")] = None,
     model: Annotated[Literal["focus", "foto", "wtm", "plsv"], Option(help="FocusMap, or a paper's model.")] = "focus",
     topics: Annotated[str, Option(metavar="N|auto", help="The number of topics.")] = "auto",
@@ -102,9 +106,12 @@ def fit(
         own: tuple[Any, ...] = encoder, options.read_vectors(vectors)
     else:
         foreign = _given(encoder=encoder, fast=fast or None, sample=sample, scheduler=scheduler, vectors=vectors)
-        _refuse(foreign, "FocusMap. Leave out --model")
+        _refuse(foreign | ({"codebook auto": True} if codebook == options.AUTO else {}), "FocusMap. Leave out --model")
         own = model, Recipe(**training), word_vectors, options.parse_rankings(ranking)
+    if llm and codebook != options.AUTO:
+        raise InputError("A language model names proposed aspects. Add --codebook auto, or see foto teach --llm.")
     check_save(Work.after_fit(aspects), out, overwrite)
+    namer = options.language_model(llm, llm_model, None)
     remember(Path(file))
     with _workers(scheduler, out) as workers:
         corpus = read_corpus(file, Reading(text, sheet, kind, header, encoding)).spelt(dates, decimal)
@@ -112,7 +119,10 @@ def fit(
             operations.check_weights(corpus, weight)
         with working(device, quiet) as progress:
             where = {"workers": workers} if model == "focus" else {}
-            result = operations.fit(model, corpus, aspects, settings, *own, progress, **where)
+            if codebook == options.AUTO:
+                result = operations.fit_proposing(corpus, aspects, settings, *own, progress, namer=namer, **where)
+            else:
+                result = operations.fit(model, corpus, aspects, settings, *own, progress, **where)
         _finish(weighted(result, weight) if weight else result, out, overwrite, quiet)
 
 
@@ -155,6 +165,7 @@ def focus(
     cutoff: options.Cutoffs = None,
     description: options.Descriptions = None,
     side: options.Sides = None,
+    add: Annotated[bool, Option("--add", help="Keep the present aspects beside these.")] = False,
     ranking: options.Rankings = None,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
@@ -165,6 +176,7 @@ def focus(
     Without --aspect the aspects stay, so that the other options can refine them.
     """
     from foto import operations
+    from foto.aspects.hierarchy import with_more
     from foto.storage.store import check_save, load_result
     from foto.storage.work import Work
 
@@ -175,11 +187,18 @@ def focus(
         raise InputError("Say what to focus on with --aspect, or refine the aspects with an option such as --cutoff.")
     result = load_result(folder)
     stamp = result.stamp if options.same_folder(out, folder) else None
-    aspects = options.parse_aspects(aspect, codebook) or result.book
+    named = options.parse_aspects(aspect, codebook)
+    aspects = with_more(result.book, named) if add or not named else named
     aspects, rankings = options.refined(aspects, **changes), options.parse_rankings(ranking)
     check_save(Work.after_focus(result, aspects), out, overwrite)
     with working(device, quiet) as progress:
-        result = operations.focus(result, aspects, rankings, progress)
+        proposed, notices = list[Aspect](), list[str]()
+        if codebook == options.AUTO:
+            proposed, notices = operations.propose(
+                operations.focus(result, aspects) if named else result, None, progress
+            )
+        result = operations.focus(result, [*aspects, *proposed], rankings, progress)
+        result = replace(result, notices=[*result.notices, *notices])
     _finish(result, out, overwrite, quiet, stamp)
 
 

@@ -28,7 +28,7 @@ def example(
 
 
 def cache(clear: Annotated[bool, Option("--clear", help="Delete it. No analysis needs it.")] = False) -> None:
-    """Show the size of the cache of vectors, or clear it."""
+    """Show the size of the cache of vectors and replies, or clear it."""
     files = cached_files()
     size = f"{sum(file.stat().st_size for file in files) / 1e6:,.1f} MB"
     for file in files if clear else []:

@@ -36,8 +36,15 @@ Dates = Annotated[
 ]
 Decimal = Annotated[Literal["point", "comma"] | None, Option(help="The decimal mark in a number such as 1.234.")]
 Codebook = Annotated[
-    Path | None, Option("--codebook", "--aspects", metavar="FILE", help="Aspects kept in a CSV, Excel or TOML file.")
+    str | None,
+    Option("--codebook", "--aspects", metavar="FILE|auto", help="Aspects in a CSV, Excel or TOML file, or proposed."),
 ]
+AUTO = "auto"
+Llm = Annotated[
+    str | None, Option(metavar="URL", help="A server with OpenAI's chat protocol. Passages of your texts go to it.")
+]
+LlmModel = Annotated[str | None, Option(metavar="NAME", help="Its model.  [default: the only one]")]
+LlmCalls = Annotated[int | None, Option(metavar="N", help="The most requests to make.  [default: 200]")]
 Elsewhere = Annotated[Path | None, Option("--out", metavar="DIR", help="Save there.  [default: in place]")]
 Device = Annotated[
     Literal["auto", "cpu", "gpu", "jax"], Option(help="Where to compute. jax runs the GPU's code anywhere.")
@@ -102,13 +109,28 @@ KeepContacts = Annotated[
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices and errors.")]
 
 
-def parse_aspects(options: Sequence[str] | None, codebook: Path | None) -> list[Aspect]:
+def parse_aspects(options: Sequence[str] | None, codebook: str | None) -> list[Aspect]:
+    """Without those that are yet to be proposed."""
     from foto.aspects.codebook import read_codebook
     from foto.files import remember
 
-    if codebook:
-        remember(codebook)
+    if codebook := None if codebook == AUTO else codebook:
+        remember(Path(codebook))
     return as_aspects([*(read_codebook(codebook) if codebook else []), *map(parse_aspect, options or [])])
+
+
+def language_model(url: str | None, model: str | None, calls: int | None, keep_contacts: bool = False) -> Any:
+    if url is None:
+        if model is not None or calls is not None:
+            raise InputError("Name the language model's server too, with --llm URL.")
+        return None
+    from foto.language_model.chat import LanguageModel
+
+    chosen = LanguageModel(
+        url, model, calls=LanguageModel.calls if calls is None else calls, keep_contacts=keep_contacts
+    )
+    _ = chosen.name  # a wrong address is refused before any long work
+    return chosen
 
 
 def same_folder(out: Path, folder: Path) -> bool:

@@ -25,7 +25,8 @@ def show(
     folder: options.Folder,
     aspect: Annotated[str | None, Option(metavar="NAME", help="One aspect, in more detail.")] = None,
     topic: Annotated[int | None, Option(metavar="ID", help="One topic, with its words and examples.")] = None,
-    topics: Annotated[bool, Option("--topics", help="All topics, under their themes.")] = False,
+    topics: Annotated[bool, Option("--topics", help="All topics, under their parents.")] = False,
+    uncovered: Annotated[bool, Option("--uncovered", help="The texts that no aspect covers.")] = False,
     examples: Annotated[int | None, Option(metavar="N", min=0, help="How many texts to quote.")] = None,
     where: options.Where = None,
     weight: options.Weight = None,
@@ -38,6 +39,8 @@ def show(
 
     result, many = load(folder)._read(where, weight, dates, decimal), 10 if examples is None else examples
     parts = [summary.topic_list(result)] if topics else []
+    if uncovered:
+        parts.append(summary.uncovered_list(result, 30 if examples is None else examples))
     if aspect is not None:
         parts.append(summary.aspect_details(result, result.aspect_named(aspect), many, topics=8))
     if topic is not None:
@@ -68,10 +71,12 @@ def search(
 def export(
     folder: options.Folder,
     out: Annotated[
-        Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet, .jsonl or .sav file; for aspects also .toml.")
+        Path, Option(metavar="FILE", help="A .csv, .xlsx, .parquet, .jsonl or .sav file; for the code book also .toml.")
     ],
     table: Annotated[
-        Literal["documents", "answers", "codes", "topics", "aspects", "together", "new_themes"],
+        Literal[
+            "documents", "answers", "codes", "topics", "aspects", "together", "uncovered", "codebook", "new_themes"
+        ],
         Option(help="The table. codes has a column of 0 and 1 for each aspect."),
     ] = "documents",
     where: options.Where = None,

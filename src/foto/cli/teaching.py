@@ -34,11 +34,15 @@ def teach(
     ] = None,
     rows: Annotated[int, Option(metavar="N", help="How many to draw.")] = 100,
     seed: Annotated[int, Option(metavar="N", help="Another seed draws other rows.")] = 0,
+    llm: options.Llm = None,
+    llm_model: options.LlmModel = None,
+    llm_calls: options.LlmCalls = None,
+    keep_contacts: options.KeepContacts = False,
     device: options.Device = "auto",
     quiet: options.Quiet = False,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Improve all aspects from rows that you have coded, or draw the rows to code."""
+    """Improve all aspects from rows that you or a language model have coded, or draw the rows to code."""
     from foto.api.analysis import load
     from foto.files import remember
     from foto.findings.coding import earlier_codes
@@ -47,27 +51,32 @@ def teach(
     from foto.views.coding_sheet import read_coding_sheet
     from foto.views.sheets import check_sheet, write_sheet
 
-    if not (draw or ((sheet or column) and out)) or (out and not (sheet or column)):
+    teacher = sheet or column or llm
+    if not (draw or (teacher and out)) or (out and not teacher):
         raise InputError("Draw a sheet with --draw SHEET.csv. Once it is coded: foto teach DIR SHEET.csv --out DIR2.")
     analysis, lines = load(folder, device=device), []
     if draw:
         check_sheet(draw, overwrite)
-    if sheet or column:
+    if teacher:
         if not out:
             raise InputError("Say where to save the taught analysis, with --out DIR2.")
         before = analysis._result
         analysis._require_teachable()
-        codes = read_coding_sheet(before, sheet).codes if sheet else earlier_codes(before, str(column))[0]
+        codes = read_coding_sheet(before, sheet).codes if sheet else earlier_codes(before, column)[0] if column else {}
         check_taught(before, codes, out, overwrite)
+        judge = options.language_model(llm, llm_model, llm_calls, keep_contacts)
         if sheet:
             remember(sheet)
         with terminal.working(device, quiet) as progress:
-            analysis = analysis.teach(sheet, column=column, random=at_random, progress=progress)
+            analysis = analysis.teach(sheet, column=column, random=at_random, llm=judge, progress=progress)
         after = analysis._result
         save_result(after, out, before.stamp if options.same_folder(out, folder) else None, overwrite)
         terminal.warn(after.notices)
         for found, now, then in zip(after.aspects, after.matches.sum(axis=0), before.matches.sum(axis=0), strict=True):
             examples = counted(len(found.definition.like) + len(found.definition.unlike), "coded text")
+            if labelled := len(found.definition.model_like) + len(found.definition.model_unlike):
+                examples += f" and {labelled:,} model-labelled"
+            examples = examples if found.definition.keywords else "its children"
             check = in_words(found.audit) if found.audit else ""
             lines.append(one_line(f"{found.name}: {counted(now, 'text')}, before {then:,}; from {examples}. {check}"))
         lines.append(f"Saved to {out}.")

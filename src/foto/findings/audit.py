@@ -127,7 +127,7 @@ def with_audits(result: Result, earlier: Result) -> Result:
     def carried(s: int, aspect: FoundAspect) -> FoundAspect:
         for then, old in enumerate(earlier.aspects):
             before, now, audit = old.definition, aspect.definition, old.audit
-            if means_the_same(before, now):
+            if means_the_same(before, now) and {*old.inherited} == {*aspect.inherited}:
                 same = np.array_equal(result.matches[:, s], earlier.matches[:, then])
                 if audit and not (same and (before.like, before.unlike) == (now.like, now.unlike)):
                     audit = {key: audit[key] for key in ("count", "judged", "blank")}

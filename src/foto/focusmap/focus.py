@@ -59,7 +59,8 @@ def answer(
     vocabulary = mapped.reference.vocabulary.with_keywords((w for a in aspects for w in a.keywords), mapped.tokens)
     groups = mapped.groups if len(vocabulary) == len(mapped.reference.vocabulary) else mapped.groups_in(vocabulary)
     names = [aspects[s].name if s >= 0 else None for s in kind_of]
-    layers = describe_layers(mapped, groups, layout, names, edited, earlier)
+    naming = groups.with_meaning(reader.meaning_of(affinities.encoded))
+    layers = describe_layers(mapped, naming, layout, names, edited, earlier)
     unsure = (scores.expected_f1(mapped.distinct.copies) < UNSURE_BELOW).tolist()
     words = [added_words(a, groups, own) for a, own in zip(aspects, scores.matches & ~scores.accepted, strict=True)]
     found = [

@@ -77,7 +77,8 @@ def learn_aspects(
         list(map(_as_taught, sides)), [reader.phrases([*a.keywords, *filter(None, [a.description])]) for a in sides]
     )
     new = {
-        a: _learn(_as_taught(a), side, oversampler.sample, own, reader) for (a, side), own in zip(sides.items(), drawn, strict=True)
+        a: _learn(_as_taught(a), side, oversampler.sample, own, reader)
+        for (a, side), own in zip(sides.items(), drawn, strict=True)
     }
     return [(known | new)[substance(aspect)] for aspect in aspects]
 

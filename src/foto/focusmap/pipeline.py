@@ -1,6 +1,6 @@
 """FocusMap's operations: fit, focus, search and place. They are the same for a table in memory and one in shards."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from foto.focusmap.learning import Learned, learn_aspects
 from foto.focusmap.model import FocusMapModel
 from foto.focusmap.novelty import find_outliers
 from foto.focusmap.oversampling import Oversampler
-from foto.focusmap.reader import checked_vectors, choose_reader, language_of
+from foto.focusmap.reader import Reader, checked_vectors, choose_reader, language_of
 from foto.focusmap.reference import Reference
 from foto.focusmap.sample import Sample, fit_sample
 from foto.focusmap.sampling import Shards, draw_sample
@@ -34,11 +34,13 @@ from foto.words.detection import telling_rows
 from foto.workers.local import Workers
 
 Fitted = Result[FocusMapModel]
+Chooser = Callable[[Shards, Sample, Reader], Sequence[Aspect]]
+"""Gives the aspects once the texts are read."""
 
 
 def fit(
     corpus: Corpus,
-    aspects: Sequence[Aspect],
+    aspects: Sequence[Aspect] | Chooser,
     settings: Settings,
     encoder_name: str | None,
     vectors: Any,
@@ -55,8 +57,9 @@ def fit(
     tokenizer = settings.tokenizer(telling)
     reader = choose_reader(encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.question)
     shards = Shards(corpus, encode_shards(corpus, reader, reader.source(vectors), workers, progress), workers, progress)
-    sample = fit_sample(shards, tokenizer, settings)
-    return answer(_linked(shards, sample), sample, reader, settings, aspects)
+    sample = fit_sample(shards, tokenizer, reader, settings)
+    shards = _linked(shards, sample)
+    return answer(shards, sample, reader, settings, aspects(shards, sample, reader) if callable(aspects) else aspects)
 
 
 def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Fitted:
@@ -65,6 +68,12 @@ def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Pro
     result.settings.check_size(int(result.placed.sum()), len(result.corpus))
     result = result if result.fitted.reader.language else _read_again(result, progress)
     return answer(*_reopened(result, progress), result.fitted.reader, result.settings, aspects, result)
+
+
+def choose(result: Fitted, chooser: Chooser, progress: Progress) -> None:
+    result.settings.check_size(int(result.placed.sum()), len(result.corpus))
+    result = result if result.fitted.reader.language else _read_again(result, progress)
+    chooser(*_reopened(result, progress), result.fitted.reader)
 
 
 def search(result: Fitted, query: Aspect) -> tuple[np.ndarray, np.ndarray]:
@@ -141,7 +150,7 @@ def _reopened(result: Fitted, progress: Progress) -> tuple[Shards, Sample]:
     if not model.resampled:
         if not result.placed.any():
             raise InputError("No usable text: all rows of this analysis are blank.")
-        sample = fit_sample(shards, result.tokenizer, result.settings, model.reference)
+        sample = fit_sample(shards, result.tokenizer, model.reader, result.settings, model.reference)
         model.resampled.append((_linked(shards, sample), sample))
     return replace(model.resampled[0][0], corpus=result.corpus, progress=progress), model.resampled[0][1]
 

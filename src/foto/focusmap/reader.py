@@ -18,6 +18,7 @@ from foto.records import Record
 from foto.relevance.protocol import Embed
 from foto.sentiment.model import sentiment_model
 from foto.sentiment.opinions import in_context, question_lean
+from foto.topics.groups import Meaning
 from foto.vectors.passages import Passages
 from foto.vectors.sentences.adapter import adapter_for
 from foto.vectors.sentences.encoder import PRECISION, Encoder
@@ -75,6 +76,11 @@ class Reader(Record, frozen=True):
         if encoder is None:
             return None
         return lambda phrases: (adapter or np.asarray)(encoder.encode(phrases).astype(np.float32))
+
+    def meaning_of(self, texts: Encoded) -> Meaning | None:
+        """For choosing among names."""
+        encoder = self.encoder
+        return encoder and Meaning(texts.meaning, lambda phrases: encoder.encode(phrases).astype(np.float32))
 
     def side(self, aspect: Aspect) -> str | None:
         """Whether an aspect is "positive" or "negative"."""

@@ -77,7 +77,9 @@ class Sample:
         return Sample(joined, Distinct(of_row, encoded), self.texts + extra.texts, tokens, False)
 
 
-def fit_sample(shards: Shards, tokenizer: Tokenizer, settings: Settings, placed_on: Reference | None = None) -> Sample:
+def fit_sample(
+    shards: Shards, tokenizer: Tokenizer, reader: Reader, settings: Settings, placed_on: Reference | None = None
+) -> Sample:
     """Draws the sample, finds its neighbours and lays out its base map. Texts that were placed on a map stay there."""
     drawn, complete = draw_sample(shards, settings)
     settings.check_size(len(drawn.rows) * any(map(tokenizer.has_word, drawn.texts)), len(shards.corpus))
@@ -89,12 +91,13 @@ def fit_sample(shards: Shards, tokenizer: Tokenizer, settings: Settings, placed_
         drawn.encoded, *build_neighbours(meaning, counts, tokenizer.language, settings.fast, shards.progress)
     )
     groups = Groups(drawn.texts, distinct.copies, tokens, vocabulary)
+    naming = groups.with_meaning(reader.meaning_of(drawn.encoded))
     if placed_on is None:
-        base = fit_base_map(affinities, groups, settings, shards.progress)
+        base = fit_base_map(affinities, naming, settings, shards.progress)
     else:
         batch = placed_on.link(drawn.texts, drawn.encoded)
         cells = renumbered(placed_on.base.cells[np.where(batch.fitted >= 0, batch.fitted, batch.neighbours[:, 0])])
-        base = clustered(affinities, groups, placed_on.base_positions(batch), cells).replace(unit=placed_on.base.unit)
+        base = clustered(affinities, naming, placed_on.base_positions(batch), cells).replace(unit=placed_on.base.unit)
     sample = Sample(Reference(tokenizer, vocabulary, affinities, base), distinct, drawn.texts, tokens, complete)
     vars(sample).update(groups=groups)
     return sample

@@ -117,7 +117,9 @@ class LanguageModel:
             raise InputError(f"Cannot reach a language model at {self._host}.") from error
         except openai.APIStatusError as error:
             remedy = f" Put its key in ${KEY_VARIABLE}." * (error.status_code in (401, 403))
-            raise InputError(f"{self._host} answered {error.status_code}: {one_line(error.message, 200)}{remedy}") from error
+            raise InputError(
+                f"{self._host} answered {error.status_code}: {one_line(error.message, 200)}{remedy}"
+            ) from error
         except (openai.OpenAIError, ValueError, AttributeError, TypeError, IndexError) as error:
             raise InputError(f"{self._host} does not answer in OpenAI's chat protocol.") from error
 
@@ -128,7 +130,10 @@ class LanguageModel:
         messages, masked = zip(*map(self._message, requests), strict=True) if requests else ((), ())
         keys = [hashlib.sha256(repr((self.url, self.name, instruction, own)).encode()).digest() for own in messages]
         with closing(_opened_cache()) as cache:
-            replies = [_parsed(next(cache.execute("SELECT reply FROM replies WHERE key = ?", [k]), [""])[0], form) for k in keys]
+            replies = [
+                _parsed(next(cache.execute("SELECT reply FROM replies WHERE key = ?", [k]), [""])[0], form)
+                for k in keys
+            ]
             missing = [i for i, reply in enumerate(replies) if reply is None][: self.calls]
             if missing:
                 self._announce(job, [requests[i] for i in missing], sum((masked[i] for i in missing), Counter[str]()))
@@ -142,7 +147,10 @@ class LanguageModel:
                         raise
                 if replies[i] is not None:
                     with cache:
-                        cache.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", [keys[i], msgspec.json.encode(replies[i]).decode()])
+                        cache.execute(
+                            "INSERT OR REPLACE INTO replies VALUES (?, ?)",
+                            [keys[i], msgspec.json.encode(replies[i]).decode()],
+                        )
         return replies
 
     def _message(self, request: Request) -> tuple[str, Counter[str]]:
@@ -150,7 +158,9 @@ class LanguageModel:
         texts = [*request.about.values(), *request.passages]
         texts, masked = (texts, Counter[str]()) if self.keep_contacts else mask_contacts(texts)
         passages = [one_line(text, LONGEST_PASSAGE) for text in texts[len(request.about) :]]
-        return json.dumps({**dict(zip(request.about, texts, strict=False)), "passages": passages}, ensure_ascii=False), masked
+        return json.dumps(
+            {**dict(zip(request.about, texts, strict=False)), "passages": passages}, ensure_ascii=False
+        ), masked
 
     def _announce(self, job: str, requests: Sequence[Request], masked: Counter[str]) -> None:
         where = "on this machine" if self._is_local else "another machine"

@@ -27,9 +27,10 @@ from foto.papers.recipe import Recipe
 from foto.papers.supplied_ranking import supplied_rankings
 from foto.progress import Progress
 from foto.table.corpus import Corpus
-from foto.topics.describe import distinctiveness, top_terms, typical_examples, without_shared_words
+from foto.topics.describe import top_terms, typical_examples
+from foto.topics.groups import Groups
 from foto.topics.mixture import nearest_topic
-from foto.topics.names import joined_terms
+from foto.topics.names import name_groups
 from foto.topics.novelty import outliers_among
 from foto.topics.tree import Layer, Topic, with_examples
 from foto.vectors.neighbours import weighted_words
@@ -120,6 +121,8 @@ def fit(
     sizes = np.bincount(nearest_topic(positions[usable], trained.topic_positions), minlength=n_topics)
     largest_first = np.argsort(-sizes, kind="stable")
     distributions = trained.word_distributions[largest_first]
+    centres = trained.topic_positions[largest_first]
+    groups = Groups(corpus.texts, np.ones(len(corpus)), tokens, vocabulary)
     has_own_vector = np.array([term in word_vectors for term in vocabulary.terms])
     result = Result(
         model=model,
@@ -127,7 +130,7 @@ def fit(
         corpus=corpus,
         tokenizer=tokens.tokenizer,
         vocabulary=vocabulary,
-        layers=[Layer(_topics(distributions, vocabulary, bags), trained.topic_positions[largest_first], distributions)],
+        layers=[Layer(_topics(distributions, nearest_topic(positions, centres), groups), centres, distributions)],
         aspects=found,
         positions=positions,
         **scored,
@@ -245,10 +248,10 @@ def _pseudo_documents(aspects: Sequence[FoundAspect], tokens: Tokens, vocabulary
     return sparse.csr_array(counts)
 
 
-def _topics(distributions: np.ndarray, vocabulary: Vocabulary, counts: sparse.csr_array) -> list[Topic]:
-    """Words by probability, as in the papers; names from the words that set a topic apart."""
-    telling = distinctiveness(distributions, counts.sum(axis=0) / counts.sum())
-    names = joined_terms([without_shared_words(top_terms(weights, vocabulary), vocabulary) for weights in telling])
+def _topics(distributions: np.ndarray, nearest: np.ndarray, groups: Groups) -> list[Topic]:
+    """Words by probability, as in the papers. One that is no text's nearest is named by those with its first word."""
+    vocabulary, first_words = groups.vocabulary, groups.holds[:, distributions.argmax(axis=1)].toarray().T > 0
+    names = name_groups(groups, [own if (own := nearest == z).any() else other for z, other in enumerate(first_words)])
     return [
         Topic(i, name, [vocabulary.labels[term] for term in top_terms(distribution, vocabulary)], [])
         for i, (name, distribution) in enumerate(zip(names, distributions, strict=True))

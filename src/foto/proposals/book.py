@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from foto import limits
 from foto.aspects.definition import Aspect
 from foto.geometry import unit
 from foto.labels import group_means
@@ -55,6 +56,8 @@ def code_book(material: Material, present: Sequence[Aspect]) -> list[Aspect]:
     groups, covered = material.groups, np.zeros(len(material.vectors), bool)
     for aspect in (own for own in present if own.keywords):
         covered |= material.claims(aspect)
+    if (most := min(tuning.MOST_ASPECTS, limits.ASPECTS - tuning.MOST_PARENTS - len(present))) < 1:
+        return []
     kept, tried = list[Proposed](), list[Cluster]()
     # What the first round leaves over is clustered again, since a subject may have been spread among others.
     for _ in range(tuning.ROUNDS):
@@ -65,7 +68,7 @@ def code_book(material: Material, present: Sequence[Aspect]) -> list[Aspect]:
             aspect = Aspect(cluster.keywords.words, description=_described(groups, cluster), side="both")
             if _is_new(claimed := material.claims(aspect), covered, kept):
                 kept.append(Proposed(aspect, claimed, cluster.centre))
-            if len(kept) == tuning.MOST_ASPECTS:
+            if len(kept) >= most:
                 return under_parents(_named(kept, groups, present), groups, present)
     return under_parents(_named(kept, groups, present), groups, present)
 

@@ -1,19 +1,18 @@
 """Chooses the keywords by which a cluster of passages is found again."""
 
-from foto.aspects.keywords import holds_any
 from collections.abc import Sequence
-from foto.topics.phrases import Phrase
-from foto.topics.describe import top_terms
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from foto.aspects.keywords import holds_any
 from foto.geometry import unit
 from foto.labels import membership
 from foto.proposals import tuning
 from foto.relevance.tuning import KNOWN_TERMS
 from foto.topics.groups import Groups
+from foto.topics.phrases import Phrase
 
 
 class Keywords(NamedTuple):
@@ -24,7 +23,13 @@ class Keywords(NamedTuple):
     """Whether they are mostly proper names."""
 
 
-def keywords_of(groups: Groups, clusters: np.ndarray, centres: np.ndarray, terms: np.ndarray | None, names: Sequence[Sequence[Phrase]]) -> list[Keywords]:
+def keywords_of(
+    groups: Groups,
+    clusters: np.ndarray,
+    centres: np.ndarray,
+    terms: np.ndarray | None,
+    names: Sequence[Sequence[Phrase]],
+) -> list[Keywords]:
     """`terms` are the commonest terms' centred vectors. Each term serves only the cluster that it says most of."""
     holds = sparse.csc_array(groups.holds[:, :KNOWN_TERMS])
     members = membership(clusters, len(centres))
@@ -38,7 +43,11 @@ def keywords_of(groups: Groups, clusters: np.ndarray, centres: np.ndarray, terms
     for cluster, own in enumerate(merit.T):
         ranked = [term for term in np.argsort(-own, kind="stable")[: 3 * tuning.KEYWORDS].tolist() if own[term] > 0]
         is_proper = own[ranked] @ (proper[ranked] - 0.5) > 0
-        words = [groups.vocabulary.labels[term] for term in _without_parts(ranked, groups, joint[:, cluster]) if own[term] > tuning.KEYWORD_MERIT * own.max()]
+        words = [
+            groups.vocabulary.labels[term]
+            for term in _without_parts(ranked, groups, joint[:, cluster])
+            if own[term] > tuning.KEYWORD_MERIT * own.max()
+        ]
         # A phrase such as "top up" is no term, and may still be the best name.
         named = [p.text for p in names[cluster][:1] if p.keys and not p.joined and p.fit > tuning.NAME_AS_KEYWORD]
         found.append(Keywords(*_covering([*named, *words], groups, clusters == cluster), is_proper))

@@ -59,7 +59,7 @@ def _families(proposed: Sequence[Proposed]) -> list[list[Proposed]]:
     usual, centres = np.array([own.usual_parent for own in proposed]), np.array([own.centre for own in proposed])
     likeness = centres @ centres.T + tuning.SAME_PARENT * ((usual[:, None] == usual) & (usual != ""))
     labels = fcluster(linkage(squareform(2 - likeness, checks=False), "average"), 2 - tuning.RELATED, "distance")
-    families = [[proposed[i] for i in np.flatnonzero(labels == label)] for label in np.unique(labels)]
+    families = [[proposed[i] for i in np.flatnonzero(labels == label).tolist()] for label in np.unique(labels)]
     families.sort(key=lambda own: (len(own) == 1, -_united(own).sum()))
     return families[: tuning.MOST_PARENTS] + [[own] for family in families[tuning.MOST_PARENTS :] for own in family]
 

@@ -1,56 +1,76 @@
-"""Proposes aspects for a fitted FocusMap, from the passages of the texts that its map was fitted on."""
+"""Proposes aspects from the passages of the texts that a FocusMap is fitted on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from foto.analysis.result import MODEL_NAMES, Result
-from foto.aspects.definition import Aspect
-from foto.errors import InputError
+from foto.aspects.definition import Aspect, as_aspects
 from foto.focusmap.learning import learn_aspects
 from foto.focusmap.oversampling import Oversampler
-from foto.focusmap.pipeline import ready_for_questions
-from foto.focusmap.sampling import priorities
-from foto.progress import Progress
+from foto.focusmap.reader import Reader
+from foto.focusmap.sample import Sample
+from foto.focusmap.sampling import Shards, priorities
+from foto.language_model.chat import LanguageModel
+from foto.language_model.naming import named_by
 from foto.proposals import tuning
 from foto.proposals.book import Material, code_book
 from foto.relevance.protocol import Labels
+from foto.text import counted
+from foto.topics.describe import distinct_rows
 from foto.topics.groups import Meaning
 
 STAGE = "Proposing aspects"
 
 
-def propose(result: Result, progress: Progress) -> list[Aspect]:
-    """What its own aspects miss. `result` has no parents of its own."""
-    if result.model != "focus":
-        raise InputError(f"{MODEL_NAMES[result.model]} reads no passages, so it cannot propose aspects. Use FocusMap.")
-    shards, sample, reader = ready_for_questions(result, progress)
-    learner, encoded = sample.learner(reader), sample.distinct.encoded
-    owners, vectors, tried = encoded.passages.owners, learner.texts.parts.meaning, list[Aspect]()
+@dataclass
+class Proposer:
+    """Called with a map's texts, it gives all aspects that have keywords: the present ones and what they miss."""
 
-    def claims(aspect: Aspect) -> np.ndarray:
-        progress(STAGE, min(len(tried), tuning.MOST_ASPECTS - 1), tuning.MOST_ASPECTS)
-        tried.append(aspect)
-        labels = Labels.of(aspect, sample.batch.index)
-        if aspect in result.book:
-            (own,) = learn_aspects([aspect], {}, Oversampler(shards, sample, result.settings.seed), reader)
-            relevance, attention = own.predict(sample.batch, labels, sample.reference)
-        else:
-            relevance, attention = learner.learn(aspect, None).predict(learner.texts, labels)
-        return (relevance >= aspect.cutoff)[owners] & (attention >= tuning.CLAIM)
+    present: Sequence[Aspect]
+    seed: int
+    namer: LanguageModel | None = None
+    proposed: list[Aspect] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
-    passages = [piece for pieces in encoded.passages.pieces(sample.texts) for piece in pieces]
-    groups = sample.groups.by_passage(passages, owners, reader.embed and Meaning(vectors, reader.embed))
-    order = np.argsort(priorities(encoded.ids, 0)[owners], kind="stable")
-    book = code_book(Material(groups, vectors, learner.term_vectors if reader.embed else None, order, claims), result.book)
-    progress(STAGE, tuning.MOST_ASPECTS, tuning.MOST_ASPECTS)
-    # A side is only worth stating where the keywords would otherwise be read as one.
-    plain = [replace(aspect, side="auto") for aspect in book]
-    return [own if own.keywords and reader.side(other) else other for own, other in zip(book, plain, strict=True)]
+    @property
+    def book(self) -> list[Aspect]:
+        return as_aspects([*self.present, *self.proposed])
 
+    def __call__(self, shards: Shards, sample: Sample, reader: Reader) -> list[Aspect]:
+        learner, encoded = sample.learner(reader), sample.distinct.encoded
+        owners, vectors, claimed = encoded.passages.owners, learner.texts.parts.meaning, dict[tuple, np.ndarray]()
 
-def joined(present: Sequence[Aspect], more: Sequence[Aspect]) -> list[Aspect]:
-    """A parent that both have is one."""
-    names = {aspect.name for aspect in present}
-    return [*present, *(aspect for aspect in more if aspect.keywords or aspect.name not in names)]
+        def claims(aspect: Aspect) -> np.ndarray:
+            shards.progress(STAGE, min(len(claimed), tuning.MOST_ASPECTS - 1), tuning.MOST_ASPECTS)
+            labels = Labels.of(aspect, sample.batch.index)
+            if aspect in self.present:
+                (own,) = learn_aspects([aspect], {}, Oversampler(shards, sample, self.seed), reader)
+                relevance, attention = own.predict(sample.batch, labels, sample.reference)
+            else:
+                relevance, attention = learner.learn(aspect, None).predict(learner.texts, labels)
+            claimed[key := tuple(aspect.keywords)] = (relevance >= aspect.cutoff)[owners] & (attention >= tuning.CLAIM)
+            return claimed[key]
+
+        passages = [piece for pieces in encoded.passages.pieces(sample.texts) for piece in pieces]
+        groups = sample.groups.by_passage(passages, owners, reader.embed and Meaning(vectors, reader.embed))
+        order = np.argsort(priorities(encoded.ids, 0)[owners], kind="stable")
+        terms = learner.term_vectors if reader.embed else None
+        book = code_book(Material(groups, vectors, terms, order, claims), self.present)
+        shards.progress(STAGE, tuning.MOST_ASPECTS, tuning.MOST_ASPECTS)
+        # A side is only worth stating where the keywords would otherwise be read as one.
+        plain = (replace(aspect, side="auto") for aspect in book)
+        self.proposed = [own if reader.side(other) else other for own, other in zip(book, plain, strict=True)]
+        if self.namer and book:
+
+            def shown(aspect: Aspect) -> list[str]:
+                family = [own for own in book if own.keywords and aspect.name in (own.name, own.parent)]
+                members = np.any([claimed[tuple(own.keywords)] for own in family], axis=0)
+                return [passages[i] for i in distinct_rows(order[members[order]], passages, tuning.SHOWN_PASSAGES)]
+
+            examples, taken = {aspect.name: shown(aspect) for aspect in book}, [own.name for own in self.present]
+            self.proposed, count = named_by(self.namer, self.proposed, examples, taken, shards.progress)
+            self.notices.append(f"The language model named {count} of {counted(len(book), 'aspect')}.")
+        if not book:
+            self.notices.append("No aspect is proposed: too few texts are left that have a subject in common.")
+        return [aspect for aspect in self.book if aspect.keywords]

@@ -33,3 +33,4 @@ SAME_PARENT: Final = 0.5  # added to the cosine of two aspects that the catalogu
 RELATED: Final = 0.22  # the mean likeness down to which aspects share a parent
 PARENT_FIT: Final = 0.5  # the F-measure with which its name must find a family
 CLAIM: Final = 0.5  # the attention from which a passage of a match is about the aspect
+SHOWN_PASSAGES: Final = 10  # of each aspect, to a language model that names it

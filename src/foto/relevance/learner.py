@@ -3,16 +3,15 @@
 That runs twice. From the keywords alone it picks the seeds, and with what those teach it gives the answer.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from foto import limits
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from foto import limits
 from foto.aspects.definition import SENTIMENTS, Aspect
 from foto.records import Record
 from foto.relevance import tuning

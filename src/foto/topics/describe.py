@@ -34,15 +34,6 @@ def distinctiveness(distributions: np.ndarray, background: np.ndarray) -> np.nda
     return distributions * np.log((distributions + 1e-12) / (background + 1e-12))
 
 
-def without_shared_words(ranking: Sequence[int], vocabulary: Vocabulary) -> list[str]:
-    labels, seen = [], set[str]()
-    for i in ranking:
-        if seen.isdisjoint(vocabulary.terms[i]):
-            labels.append(vocabulary.labels[i])
-            seen.update(vocabulary.terms[i])
-    return labels
-
-
 def without_repeats(items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[Item]:
     """Those whose texts differ by more than case and punctuation."""
     seen = set()

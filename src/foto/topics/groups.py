@@ -1,16 +1,16 @@
 """Words and examples for groups of texts, from the texts themselves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
-from foto.topics.phrases import NounPhrases, naming_classes
-from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from foto.topics import tuning
 from foto.topics.describe import distinct_rows, distinctiveness, top_terms
+from foto.topics.phrases import NounPhrases, naming_classes
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary
 
@@ -24,7 +24,14 @@ class Meaning(NamedTuple):
 class Groups:
     """Describes any subset of a corpus's distinct texts."""
 
-    def __init__(self, texts: Sequence[str], copies: np.ndarray, tokens: Tokens, vocabulary: Vocabulary, meaning: Meaning | None = None) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        copies: np.ndarray,
+        tokens: Tokens,
+        vocabulary: Vocabulary,
+        meaning: Meaning | None = None,
+    ) -> None:
         self.meaning = meaning
         self.texts, self.copies, self.tokens, self.vocabulary = texts, copies, tokens, vocabulary
         self.holds = sparse.csr_array(vocabulary.count(tokens) > 0, dtype=np.float32)
@@ -41,6 +48,11 @@ class Groups:
     @cached_property
     def phrases(self) -> NounPhrases:
         return NounPhrases(self.tokens, self.weights, naming_classes(self.tokens))
+
+    def with_meaning(self, meaning: Meaning | None) -> "Groups":
+        _ = self.phrases  # worked out once for both
+        (groups := copy(self)).meaning = meaning
+        return groups
 
     def by_passage(self, passages: Sequence[str], owners: np.ndarray, meaning: Meaning | None) -> "Groups":
         """With each passage as a text."""

@@ -29,7 +29,9 @@ def by_phrases(groups: Groups, members: Sequence[np.ndarray], taken: Sequence[st
 NAMER: Namer = by_phrases
 
 
-def ranked_phrases(groups: Groups, members: Sequence[np.ndarray], catalogue: float = 0.0, joined: float = tuning.JOINED) -> list[list[Phrase]]:
+def ranked_phrases(
+    groups: Groups, members: Sequence[np.ndarray], catalogue: float = 0.0, joined: float = tuning.JOINED
+) -> list[list[Phrase]]:
     """For each group, the best first: by how well its words find the group, and how near it is in meaning.
 
     The catalogue's names need the second test, or a table in a database would be "Seating". `catalogue` favours them.
@@ -90,7 +92,3 @@ def _without_nouns(groups: Groups, members: np.ndarray) -> str:
         if _PLAIN_ANSWER.fullmatch(groups.texts[i]):
             counts[one_line(groups.texts[i].capitalize().rstrip(".!"), 24)] += groups.copies[i]
     return f"“{counts.most_common(1)[0][0]}”" if counts else "Other texts" if members.any() else "No texts"
-
-
-def joined_terms(candidates):
-    return [", ".join(c[:3]) + str(i) for i, c in enumerate(candidates)]

@@ -24,8 +24,8 @@ AND = {"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "it": " e ", "pt
 _NOMINAL = re.compile(r"(?:ion|ment|al|ance|ence|y|ure)s?")
 # Nouns that head no name, and words that narrow none.
 _VAGUE = """
-    thing things lot bit way time times day days today yesterday tomorrow week month year minute hour people person reason
-    kind type sort couple someone anyone thanks thank idea case fact end part point place number example matter
+    thing things lot bit way time times day days today yesterday tomorrow week month year minute hour people person
+    reason kind type sort couple someone anyone thanks thank idea case fact end part point place number example matter
     nothing none minutes hours
 """
 _EMPTY = """
@@ -66,7 +66,9 @@ class NounPhrases:
         self.holds = sparse.csc_array((np.ones(len(ids), bool), (tokens.owners, ids)), (tokens.n_texts, size))
         self.holds = self.holds.astype(np.float32)
         self.totals = self.weights @ self.holds
-        self.vague, self.empty = (self._are(words.split() if self.language == "en" else []) for words in (_VAGUE, _EMPTY))
+        self.vague, self.empty = (
+            self._are(words.split() if self.language == "en" else []) for words in (_VAGUE, _EMPTY)
+        )
 
     def _are(self, words: Sequence[str]) -> np.ndarray:
         return np.isin(np.arange(len(self.tokens.keys)), [self._key_of.get(word, -1) for word in words])
@@ -96,7 +98,11 @@ class NounPhrases:
     def _places(self, members: np.ndarray) -> np.ndarray:
         """The tokens of enough of the members."""
         at = np.flatnonzero(members[self.tokens.owners] & (self.classes != OTHER))
-        return at[self.tokens.owners[at] % (1 + len(at) // tuning.NAMING_TOKENS) == 0] if len(at) > 2 * tuning.NAMING_TOKENS else at
+        return (
+            at[self.tokens.owners[at] % (1 + len(at) // tuning.NAMING_TOKENS) == 0]
+            if len(at) > 2 * tuning.NAMING_TOKENS
+            else at
+        )
 
     def _telling(self, members: np.ndarray, at: np.ndarray) -> list[int]:
         within, size = (self.weights * members) @ self.holds, float(self.weights @ members)
@@ -156,7 +162,9 @@ class NounPhrases:
         for length in (2, 3):
             runs = heads[heads >= length - 1, None] + np.arange(1 - length, 1)
             ids, kinds = tokens.key_ids[runs], classes[runs]
-            sound = np.isin(kinds[:, 0], (NOUN, PROPER, ADJECTIVE, ING)) & np.isin(kinds[:, -2], (NOUN, PROPER, ADJECTIVE, ING))
+            sound = np.isin(kinds[:, 0], (NOUN, PROPER, ADJECTIVE, ING)) & np.isin(
+                kinds[:, -2], (NOUN, PROPER, ADJECTIVE, ING)
+            )
             sound &= (tokens.owners[runs[:, 0]] == tokens.owners[runs[:, -1]]) & ~self.empty[ids].any(axis=1)
             sound &= np.isin(ids, keys).any(axis=1) & (ids[:, 0] != ids[:, 1]) & ~self.vague[ids[:, 0]]
             for run, uses in Counter(map(tuple, ids[sound].tolist())).most_common(tuning.NAMING_WORDS):
@@ -173,7 +181,9 @@ class NounPhrases:
             starts = [tokens.find(tuple(tokens.keys[key] for key in term)) for term in terms if -1 not in term]
             rows.append(np.unique(tokens.owners[np.concatenate([np.empty(0, int), *starts])]))
         ends = np.cumsum([0, *map(len, rows)])
-        return sparse.csc_array((np.ones(ends[-1], np.float32), np.concatenate(rows), ends), (tokens.n_texts, len(rows)))
+        return sparse.csc_array(
+            (np.ones(ends[-1], np.float32), np.concatenate(rows), ends), (tokens.n_texts, len(rows))
+        )
 
     def catalogued(self, members: np.ndarray) -> list[Phrase]:
         """The catalogue's names whose cues the group holds, the best first."""
@@ -186,7 +196,7 @@ class NounPhrases:
         for i in np.argsort(-fits, kind="stable")[: tuning.CATALOGUED].tolist():
             # The cues of "Picture quality" find any texts on images, so the name's own words count too.
             words = [word for word in catalogue()[i].name.lower().split() if self.tokens.tokenizer.is_content(word)]
-            fit = fits[i] * (1 - tuning.UNSAID * np.mean([_stem(word) not in stems for word in words] or [0]))
+            fit = fits[i] * (1 - tuning.UNSAID * np.mean([_stem(word) not in stems for word in words] or [False]))
             phrases.append(Phrase(catalogue()[i].name, frozenset(), float(fit), catalogue()[i].parent))
         return [phrase for phrase in phrases if phrase.fit >= tuning.LEAST_CUED]
 
@@ -257,11 +267,11 @@ class _Word:
         """A "stolen card" is one, but "I received my card" makes no "received card"."""
         own = self.places[self.classes == PAST]
         before = self.tokens.key_ids[(own[:, None] - np.arange(1, 4)).clip(0)]
-        return bool(np.isin(before, [self.tokens.key_index.get(w, -1) for w in ("be", "get")]).any(axis=1).mean() >= 0.3)
+        return bool(
+            np.isin(before, [self.tokens.key_index.get(w, -1) for w in ("be", "get")]).any(axis=1).mean() >= 0.3
+        )
 
     @cached_property
     def _gerund(self) -> str:
         uses = np.flatnonzero((self.tokens.key_ids == self.key) & (self.phrases.classes == ING))
         return self.tokens.commonest_spelling(uses, 1).lower() + self._particle if len(uses) else ""
-
-

@@ -1,18 +1,22 @@
 """Writes aspects as a code book: TOML, CSV or Excel."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from foto.analysis.result import Result
 from foto.aspects.codebook import read_codebook
 from foto.aspects.definition import FIELDS, Aspect
 from foto.aspects.sheet import as_rows
 from foto.errors import InputError
 from foto.files import output_format, replacing
+from foto.findings.quotes import own_quotes
+from foto.findings.series import rows_of, sides_of
 
 FORMATS = "toml", "csv", "xlsx"
+QUOTES, FAIR_SHARE = 2, 0.1
 Findings = Mapping[str, Mapping[str, Any]]
 """By aspect, what stands beside it for the reader: its count and quotes."""
 
@@ -40,16 +44,35 @@ def as_table(aspects: Sequence[Aspect], findings: Findings | None = None) -> pd.
     return pd.DataFrame(rows, columns=None if rows else ["name", "parent", "keywords", "description"]).convert_dtypes()
 
 
-def write_codebook(
-    aspects: Sequence[Aspect], path: Path, inputs: Collection[str] = (), findings: Findings | None = None
-) -> None:
-    """Replaces only a book that foto wrote: one kept by hand has comments and a layout to lose."""
+def findings_of(result: Result, aspects: Sequence[int]) -> Findings:
+    """With a complaint and some praise as the quotes, where an aspect has a fair share of both."""
+
+    def quotes(s: int) -> list[str]:
+        every = rows_of(result, s)
+        sides = (rows_of(result, s, side) for side in sides_of(result)[1:])
+        own = [
+            quote for rows in sides if len(rows) > FAIR_SHARE * len(every) for quote in own_quotes(result, s, rows, 1)
+        ]
+        return list(dict.fromkeys(own if len(own) == QUOTES else [*own, *own_quotes(result, s, every, QUOTES)]))[
+            :QUOTES
+        ]
+
+    return {result.aspects[s].name: {"count": int(result.matches[:, s].sum()), "quotes": quotes(s)} for s in aspects}
+
+
+def write_codebook(aspects: Sequence[Aspect], path: Path, findings: Findings | None = None) -> None:
     from foto.views.export import write_table
 
-    if output_format(path, FORMATS, inputs) != "toml":
-        write_table(as_table(aspects, findings), path, inputs)
-        return
-    if path.exists() and path.read_bytes() != as_toml(read_codebook(path)).encode():
-        raise InputError(f"'{path}' was not written by foto, and is left as it is. Choose another name.")
-    with replacing(path) as scratch:
-        scratch.write_bytes(as_toml(aspects, findings).encode())
+    if output_format(path, FORMATS, ()) == "toml":
+        with replacing(path) as scratch:
+            scratch.write_bytes(as_toml(aspects, findings).encode())
+    else:
+        write_table(as_table(aspects, findings), path, ())
+
+
+def is_kept_by_hand(path: Path) -> bool:
+    """Whether a TOML file has more in it than foto would write: comments, or a layout of its own."""
+    try:
+        return path.read_bytes() != as_toml(read_codebook(path)).encode()
+    except InputError:
+        return True

@@ -35,7 +35,7 @@ def export(result: Result, table: str, path: Path) -> None:
     if table == CODEBOOK or kind == "toml":
         if not result.chosen.all():
             raise InputError("A code book holds the texts that it was taught with, of any row. Leave out --where.")
-        write_codebook(result.book, path, result.corpus.sources)
+        write_codebook(result.book, path)
     elif table in BY_ROW or table == ANSWERS:
         if path.suffix.lower() == ".xlsx":
             rows = np.flatnonzero(result.chosen)

@@ -222,6 +222,8 @@ class _Words:
             like=like,
             unlike=unlike,
             sentiments=(),
+            model_like=mask_contacts(asked.model_like)[0],
+            model_unlike=mask_contacts(asked.model_unlike)[0],
         )
         near = [word and self._one(word) for word in found.missing.values()]
         return replace(

@@ -14,6 +14,7 @@ from foto.table.locations import is_parquet
 from foto.table.parquet import scan_parquet
 from foto.table.read import read_table
 from foto.table.text_column import has_column
+from foto.views.codebook import is_kept_by_hand
 from foto.views.sheets import ASKED, cells_of
 
 TABLES = ".csv", ".xlsx", ".parquet", ".jsonl", ".sav"
@@ -48,8 +49,12 @@ def check_output(result: Result, path: Path, overwrite: bool) -> None:
 
 def _recognised(result: Result, path: Path) -> str | None:
     """By what it holds, so also where the files have been moved, or were read on another machine."""
+    if path.suffix.lower() == ".toml":
+        return "was not written by foto, or has been changed since" if is_kept_by_hand(path) else None
     if (table := _read(path, result.corpus.text_columns[0])) is None or not len(table):
         return None
+    if has_column(table, "keywords") and not (has_column(table, "matches") or has_column(table, "model_count")):
+        return "is a code book that may hold your edits"
     is_export = "answered" in table and ("row" in table or "respondent" in table)
     if has_column(table, "row") and not is_export:
         answers = ["relevant", *(found.name for found in result.aspects)]

@@ -44,15 +44,15 @@ def overview(result: Result, examples: int = 3) -> RenderableType:
     if len(result.aspects) > MOST_IN_DETAIL or len(result.leaves) < len(result.aspects):
         parts += [
             "",
-            aspect_list(result),
+            aspect_list(result, range(len(result.aspects))),
             "",
             Text("For one aspect's topics and quotes: foto show DIR --aspect NAME", "dim"),
         ]
-        return Group(*parts, _coverage(result))
+        return Group(*parts, coverage(result))
     for i in range(len(result.aspects)):
         parts += ["", aspect_details(result, i, examples)]
     if result.aspects:
-        parts += ["", _coverage(result)]
+        parts += ["", coverage(result)]
     if len({topic.theme for topic in result.topics}) > 1:
         parts += ["", parent_list(result)]
     elif not result.aspects:
@@ -60,14 +60,14 @@ def overview(result: Result, examples: int = 3) -> RenderableType:
     return Group(*parts)
 
 
-def aspect_list(result: Result) -> RenderableType:
+def aspect_list(result: Result, shown: Sequence[int]) -> RenderableType:
     """A line for each, below its parent."""
     tones = ["negative", "positive"] * (result.sentiments is not None)
     numbers = (
         Column(heading, justify="right") for heading in ("texts", "share", *(SIDE_NAMES[tone] for tone in tones))
     )
     table = Table("aspect", *numbers, "keywords", box=None, pad_edge=False)
-    for i, aspect in enumerate(result.aspects):
+    for i, aspect in ((i, result.aspects[i]) for i in shown):
         matches, indent = result.matches[:, i], "  " * (int(result.covers[:, i].sum()) - 1)
         table.add_row(
             Text(indent + one_line(aspect.name, 40), "" if indent else "bold cyan"),
@@ -80,10 +80,10 @@ def aspect_list(result: Result) -> RenderableType:
     return Group(table, Text(one_line(f"In no text: {'; '.join(absent)}."), "yellow")) if absent else table
 
 
-def _coverage(result: Result) -> Text:
+def coverage(result: Result, advice: bool = True) -> Text:
     count = f"{counted(result.uncovered.sum(), 'text')} ({percent(result.share_of(result.uncovered))})"
-    advice = " To list them: foto show DIR --uncovered. To find aspects for them: foto propose DIR."
-    return Text(f"No aspect covers {count}.{advice * bool(result.uncovered.any())}")
+    hint = " To list them: foto show DIR --uncovered. To find aspects for them: foto propose DIR."
+    return Text(f"No aspect covers {count}.{hint * bool(advice and result.uncovered.any())}")
 
 
 def uncovered_list(result: Result, count: int) -> RenderableType:
@@ -128,6 +128,7 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
     if with_keyword < total:
         count += f", {with_keyword:,} with a keyword and {total - with_keyword:,} by meaning"
     tones = [f"{number:,} {name}" for name, number in result.sentiment_counts(i).items() if number]
+    labelled = len(asked.model_like) + len(asked.model_unlike)
     check = f"foto audit DIR --aspect {shlex.quote(aspect.name)} --out sheet.csv"
     unsure = Text(f" (unsure; to check it: {one_line(check)})" * (aspect.unsure and not aspect.audit), "yellow")
     rows = {
@@ -145,6 +146,7 @@ def aspect_details(result: Result, i: int, examples: int, topics: int = 3) -> Re
         "added words": _joined(aspect.extension),
         "struck": _joined(asked.strike),
         "excluded": _joined(asked.exclude),
+        "model-labelled": [counted(labelled, "text")] * bool(labelled),
         "cut-off": [f"{asked.cutoff:g}"] if asked.cutoff != CUTOFF else [],
         **(_findings(result, i, examples, topics) if total else {}),
     }

@@ -47,7 +47,9 @@ def features(spellings: Sequence[str]) -> np.ndarray:
         lower, shape = word.lower(), f"{word[:1].isupper()}{word.isupper()}{word.isalpha()}"
         return f"a{lower}", f"b{lower}", f"c{lower[-3:]}", f"d{lower[-1:]}{shape}"
 
-    return np.array([[zlib.crc32(own.encode(errors="replace")) % BUCKETS for own in traits(w)] for w in [*spellings, ""]])
+    return np.array(
+        [[zlib.crc32(own.encode(errors="replace")) % BUCKETS for own in traits(w)] for w in [*spellings, ""]]
+    )
 
 
 def windows(ids: np.ndarray, owners: np.ndarray) -> np.ndarray:
@@ -69,7 +71,7 @@ def _weights() -> dict[str, np.ndarray]:
 
 
 def _by_signs(tokens: Tokens, language: str) -> np.ndarray:
-    """German capitalises its nouns. Elsewhere a noun often follows an article, and without those any word may be one."""
+    """German capitalises its nouns. Elsewhere a noun often follows an article, and failing those any word may be."""
 
     def share(holds: np.ndarray, among: np.ndarray) -> np.ndarray:
         """Of the uses of each token's word."""

@@ -110,7 +110,13 @@ class Content:
         if self.drivers:
             table = table.merge(self.drivers.table.drop(columns=["texts", "share"]), on=["aspect", "side"], how="left")
             merit = gain * self.drivers.sign * table["impact"]
-        best = merit[(merit > 0) & (table["texts"] > 0)].sort_values(ascending=False, kind="stable").index[:LEADING]
+        # A parent would only repeat its children, and is too wide to act on.
+        has_keywords = np.array([bool(aspect.keywords) for aspect in self.result.book])
+        best = (
+            merit[(merit > 0) & (table["texts"] > 0) & has_keywords]
+            .sort_values(ascending=False, kind="stable")
+            .index[:LEADING]
+        )
         quotes, used = [], set[str]()
         for s in best:
             own = own_quotes(self.result, s, total.series[s].rows, QUOTES * LEADING)
@@ -158,6 +164,7 @@ class Content:
             rows.append(
                 {
                     "aspect": aspect.name,
+                    "parent": aspect.definition.parent,
                     "count": round(count.get("estimate", matches)),
                     "share": total.share[s, 0],
                     "low": total.interval[0][s, 0],
@@ -181,7 +188,7 @@ class Content:
     def kinds(self) -> pd.DataFrame:
         """An aspect's rows add up to the model's count. No topic of another aspect is among them."""
         result, rows = self.result, []
-        for s, aspect in enumerate(result.aspects):
+        for s, aspect in ((s, own) for s, own in enumerate(result.book) if own.keywords):
             counts, rest = result.topic_matches[:, s], result.matches[:, s].copy()
             total = result.weights[rest].sum() or 1
             for z in np.argsort(-counts, kind="stable").tolist():

@@ -31,12 +31,19 @@ def settings(result: Result) -> dict[str, str]:
         for aspect in aspects
         if (count := len(aspect.like) + len(aspect.unlike))
     ]
+    taught += [
+        f"“{aspect.name}” was taught with {counted(count, 'model-labelled text')}, which check no count."
+        for aspect in aspects
+        if (count := len(aspect.model_like) + len(aspect.model_unlike))
+    ]
     edits = list(map(_as_command, result.layers[1:]))
     later = "Texts were placed on a finished map; a new fit lays them out anew." if result.novelty else ""
     lines = {
         "Program": f"foto {__version__}, model {MODEL_NAMES[result.model]}",
         "Command": shlex.join([*command, "--out", "DIR"]),
-        "aspects.toml": as_toml([replace(aspect, like=(), unlike=(), sentiments=()) for aspect in aspects]),
+        "aspects.toml": as_toml(
+            [replace(aspect, like=(), unlike=(), sentiments=(), model_like=(), model_unlike=()) for aspect in aspects]
+        ),
         "SHA-256 of FILE": "\n".join(result.corpus.sources[:5]),
         "Afterwards": "\n".join(filter(None, [*taught, *edits, later])),
     }
