@@ -79,8 +79,9 @@ class Reader(Record, frozen=True):
 
     def meaning_of(self, texts: Encoded) -> Meaning | None:
         """For choosing among names."""
-        encoder = self.encoder
-        return encoder and Meaning(texts.meaning, lambda phrases: encoder.encode(phrases).astype(np.float32))
+        if (encoder := self.encoder) is None:
+            return None
+        return Meaning(texts.meaning, lambda phrases: encoder.encode(phrases).astype(np.float32))
 
     def side(self, aspect: Aspect) -> str | None:
         """Whether an aspect is "positive" or "negative"."""

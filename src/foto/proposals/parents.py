@@ -73,6 +73,8 @@ def _names(family: Sequence[Proposed], groups: Groups) -> list[Phrase]:
     usual = [first] * (bool(first) and votes > len(family) / 2)
     if first and rest and (second := rest[0][0]) and rest[0][1] >= len(family) / 3 and " " not in first + second:
         usual.insert(0, f"{first} and {second.lower()}")
+    if not usual and len(family) < 3:
+        return []
     theirs = {own.aspect.name.casefold() for own in family}
     own = ranked_phrases(groups, [_united(family)], joined=1)[0]
     own = [phrase for phrase in own if phrase.fit >= tuning.PARENT_FIT and phrase.text.casefold() not in theirs]

@@ -36,7 +36,7 @@ def ranked_phrases(
 
     The catalogue's names need the second test, or a table in a database would be "Seating". `catalogue` favours them.
     """
-    found = [groups.phrases.of(own, joined) for own in members]
+    found = [[phrase for phrase in groups.phrases.of(own, joined) if phrase.fit >= tuning.LEAST_FIT] for own in members]
     if not groups.meaning:
         return found
     found = [
@@ -91,4 +91,7 @@ def _without_nouns(groups: Groups, members: np.ndarray) -> str:
     for i in np.flatnonzero(members).tolist():
         if _PLAIN_ANSWER.fullmatch(groups.texts[i]):
             counts[one_line(groups.texts[i].capitalize().rstrip(".!"), 24)] += groups.copies[i]
-    return f"“{counts.most_common(1)[0][0]}”" if counts else "Other texts" if members.any() else "No texts"
+    answer, copies = max(counts.items(), key=lambda item: item[1], default=("", 0))
+    if copies > tuning.LEAST_FIT * (groups.copies @ members):
+        return f"“{answer}”"
+    return "Mixed remarks" if members.any() else "No texts"

@@ -16,7 +16,7 @@ from foto.words.brands import shared_brands
 from foto.words.tagger import ADJECTIVE, CLASSES, ING, NOUN, OTHER, PAST, PERSON, PROPER, VERB, word_classes
 from foto.words.tokens import Term, Tokens
 
-PARTICLES = "up", "out", "off", "in", "back"
+PARTICLES = "up", "out", "off", "back"
 AND = {"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "it": " e ", "pt": " e ", "nl": " en "} | {
     "zh": "与",
     "ja": "と",
@@ -26,7 +26,7 @@ _NOMINAL = re.compile(r"(?:ion|ment|al|ance|ence|y|ure)s?")
 _VAGUE = """
     thing things lot bit way time times day days today yesterday tomorrow week month year minute hour people person
     reason kind type sort couple someone anyone thanks thank idea case fact end part point place number example matter
-    nothing none minutes hours
+    nothing none minutes hours issue problem experience
 """
 _EMPTY = """
     good great bad nice best better worst worse excellent amazing awesome terrible horrible awful poor wonderful lovely
@@ -55,7 +55,10 @@ def naming_classes(tokens: Tokens) -> np.ndarray:
     ids, classes = tokens.key_ids, word_classes(tokens)
     persons = np.bincount(ids, classes == PERSON) > tuning.PERSON * np.bincount(ids)
     barred = ~tokens.is_content | persons[ids] | (classes == PERSON) | shared_brands(tokens, classes)
-    return np.where(barred, OTHER, classes)
+    # A spelling that is mostly a verb is one here too: "did my card arrive".
+    spelt, nominal = tokens.spelling_ids, np.isin(classes, (NOUN, PROPER))
+    stray = nominal & (np.bincount(spelt, nominal) < tuning.NOUNISH * np.bincount(spelt))[spelt]
+    return np.select([barred, stray], [OTHER, VERB], classes).astype(np.int8)
 
 
 class NounPhrases:
@@ -170,7 +173,8 @@ class NounPhrases:
             for run, uses in Counter(map(tuple, ids[sound].tolist())).most_common(tuning.NAMING_WORDS):
                 if uses >= tuning.FEWEST_USES:
                     starts = runs[sound & (ids == run).all(axis=1), 0]
-                    yield frozenset(run), tokens.commonest_spelling(starts, length), uses
+                    particle = _Word(self, run[-1], starts + length - 1).particle
+                    yield frozenset(run), tokens.commonest_spelling(starts, length) + particle, uses
 
     @cached_property
     def _cued(self) -> sparse.csc_array:
@@ -224,18 +228,20 @@ class _Word:
         """Its usual spelling in these classes, with the particle of "top up"."""
         if not len(own := self.places[np.isin(self.classes, classes)]):
             return ""
-        return self.tokens.commonest_spelling(own, 1) + self._particle
+        return self.tokens.commonest_spelling(own, 1) + self.particle
 
     @cached_property
-    def _particle(self) -> str:
+    def particle(self) -> str:
         following = self.tokens.key_ids[(self.places + 1).clip(max=len(self.tokens.key_ids) - 1)]
         word = self.tokens.keys[commonest := np.bincount(following).argmax()]
-        return f" {word}" * bool(word in PARTICLES and (following == commonest).mean() > tuning.PARTICLE)
+        # After any other word, "in" is a preposition.
+        fits = word in PARTICLES or (word == "in" and self.tokens.keys[self.key] in ("log", "sign", "check"))
+        return f" {word}" * bool(fits and (following == commonest).mean() > tuning.PARTICLE)
 
     @cached_property
     def noun(self) -> str:
-        if self._particle and self.phrases.language == "en":
-            return self.tokens.keys[self.key] + self._particle
+        if self.particle and self.phrases.language == "en":
+            return self.tokens.keys[self.key] + self.particle
         return self._spelt(NOUN, PROPER) if self.shares[[NOUN, PROPER]].sum() >= tuning.NOUNISH else ""
 
     @cached_property
@@ -243,7 +249,7 @@ class _Word:
         """For a verb, the noun that the corpus makes of it: "activation"."""
         base = self.tokens.keys[self.key]
         stem = re.sub("(ate|e|y)$", "", base)
-        if self.shares[[VERB, PAST, ING]].sum() < 0.5 or len(stem) < 4 or self._particle:
+        if self.shares[[VERB, PAST, ING]].sum() < 0.5 or len(stem) < 4 or self.particle:
             return ""
         endings = ((word, word.removeprefix(stem)) for word in self.phrases.nouns if word.startswith(stem))
         return next((word for word, end in endings if _NOMINAL.fullmatch(re.sub("^(icat|l?at|t|e)", "", end))), "")
@@ -252,6 +258,8 @@ class _Word:
         kind = max((ADJECTIVE, PAST, ING, VERB), key=self.shares.__getitem__)
         if self.shares[[NOUN, PROPER]].sum() > 0.5:
             return f"{head.noun} {self.noun}" * bool(self.phrases.vague[self.key] == 0 and self._follows(head))
+        if kind != ADJECTIVE and head.shares[PROPER] > 0.5 and head.noun.istitle():
+            return ""
         if kind in (ADJECTIVE, ING) or (kind == PAST and self._is_passive):
             return f"{self._spelt(kind)} {head.noun}"
         return f"{head.noun} {self.nominal}" if self.nominal else f"{self._gerund} {head.noun}" * bool(self._gerund)
@@ -274,4 +282,4 @@ class _Word:
     @cached_property
     def _gerund(self) -> str:
         uses = np.flatnonzero((self.tokens.key_ids == self.key) & (self.phrases.classes == ING))
-        return self.tokens.commonest_spelling(uses, 1).lower() + self._particle if len(uses) else ""
+        return self.tokens.commonest_spelling(uses, 1).lower() + self.particle if len(uses) else ""

@@ -14,6 +14,7 @@ FEWEST_USES: Final = 2  # one use may be a slip of the writer's, or of the tagge
 JOINED_NOUNS: Final = 4  # of a mixed group's nouns, two may be joined by "and"
 APART: Final = 0.25  # unless more than this share of the rarer one's texts hold both
 JOINED: Final = 0.7  # such a name always finds more texts, and says less
+LEAST_FIT: Final = 0.12  # with a lower F-measure a name is true of too few texts
 SHORTLIST: Final = 10  # phrases of a group that the encoder reads
 CATALOGUED: Final = 4  # and names from the catalogue
 LEAST_CUED: Final = 0.15  # the F-measure that their cues must reach
