@@ -1,13 +1,20 @@
 """The choices that every model has, checked before any long work."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
 
 from foto import limits
 from foto.errors import InputError, require_whole
-from foto.words.detection import detect_language
+from foto.progress import Progress
+from foto.table.corpus import Corpus
+from foto.words.aside import Aside, OwnTexts, own_texts, studied_texts
+from foto.words.detection import detect_language, telling_rows
 from foto.words.language import checked_language
+from foto.words.own_words import OwnWords, learn_own_words
 from foto.words.tokens import Tokenizer
+from foto.workers.local import Workers
 
 FEWEST_TEXTS, FEWEST_SAMPLED = 5, 100
 WHOLE_UP_TO, SAMPLE = 100_000, 50_000
@@ -25,6 +32,9 @@ class Settings:
     fast: bool = False
     sample: int | None = None
     """The most texts that the map is fitted on. The others are placed."""
+    whole_texts: bool = False
+    """Whether quoted replies, signatures and recurring passages are read too."""
+    keep_non_answers: bool = False
 
     def __post_init__(self) -> None:
         if self.topics != "auto":
@@ -45,8 +55,16 @@ class Settings:
     def sample_of(self, rows: int) -> int:
         return (self.sample or SAMPLE) if self.is_large(rows) else rows
 
-    def tokenizer(self, texts: Sequence[str]) -> Tokenizer:
-        return Tokenizer(None if self.pretokenized else self.language or detect_language(texts))
+    def read(self, corpus: Corpus, workers: Workers, progress: Progress) -> tuple[Tokenizer, OwnTexts]:
+        """Learns how a corpus is to be read, and reads it so. Every model's fit begins here."""
+        if self.pretokenized:
+            return Tokenizer(None), OwnTexts(corpus)
+        rules = OwnWords() if self.whole_texts else learn_own_words(studied_texts(corpus, workers))
+        language = self.language or _language(corpus, rules, workers)
+        rules = replace(rules, language=None if self.keep_non_answers else language)
+        texts = own_texts(corpus, rules, workers, progress)
+        _check_answers(texts)
+        return Tokenizer(language, rules), texts
 
     def check_size(self, usable: int, total: int) -> None:
         if not usable:
@@ -68,3 +86,23 @@ class Settings:
         if int(self.topics) > distinct:
             notices.append(f"Made {distinct} of the {self.topics} topics asked for: no more texts are different.")
         return min(int(self.topics), distinct)
+
+
+def _language(corpus: Corpus, rules: OwnWords, workers: Workers) -> str:
+    """Of the answers: neither an English disclaimer nor "no comment" makes a corpus English."""
+    texts = corpus.texts_at(np.array(telling_rows(len(corpus)), int), workers)
+    own = Aside.of(texts, replace(rules, language="en")).own(texts, np.arange(len(texts)))
+    return detect_language(own if any(map(str.strip, own)) else texts)
+
+
+def _check_answers(texts: OwnTexts) -> None:
+    """Names the cause where it is foto's reading that leaves too little."""
+    if not (len(texts.aside.non_answers) or len(texts.aside.parts)):
+        return
+    left = len(list(islice(filter(str.strip, texts), FEWEST_TEXTS)))
+    if left < FEWEST_TEXTS and (written := sum(bool(text.strip()) for text in texts.corpus.texts)) > left:
+        lack = f"Too few texts: {left} usable, and the minimum is {FEWEST_TEXTS}" if left else "No usable text"
+        raise InputError(
+            f"{lack}. {written - left:,} of the rows hold only a non-answer such as 'N/A', or none of their writer's "
+            "own words. To read them all the same, add --keep-non-answers or --whole-texts."
+        )

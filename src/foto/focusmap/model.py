@@ -15,7 +15,7 @@ from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards
 from foto.focusmap.shards import Stored
 from foto.records import Record
-from foto.table.corpus import Corpus
+from foto.words.aside import OwnTexts
 from foto.words.tokens import SavedTokens, Tokens
 
 
@@ -35,11 +35,11 @@ class SampleRows(Record, frozen=True):
         (rows := cls(sample.distinct.of_row, sample.tokens.saved, sample.complete))._opened.append(sample)
         return rows
 
-    def opened(self, reference: Reference, corpus: Corpus) -> Sample:
+    def opened(self, reference: Reference, own: OwnTexts) -> Sample:
         """Reads the texts, once."""
         if not self._opened:
             distinct = Distinct(self.of_row, reference.affinities.encoded)
-            texts = [text.strip() for text in corpus.texts_at(distinct.rows)]
+            texts = [text.strip() for text in own.at(distinct.rows)]
             tokens = Tokens.restored(self.tokens, reference.tokenizer)
             tokens.remember_keys()
             self._opened.append(Sample(reference, distinct, texts, tokens, self.complete))

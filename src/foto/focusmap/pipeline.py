@@ -30,6 +30,7 @@ from foto.progress import Progress, silent
 from foto.sentiment.opinions import question_lean
 from foto.table.corpus import Corpus
 from foto.table.splitting import in_shards
+from foto.words.aside import own_texts
 from foto.words.detection import telling_rows
 from foto.workers.local import Workers
 
@@ -51,14 +52,14 @@ def fit(
     else:
         corpus = corpus.loaded()
         settings.check_size(sum(bool(text.strip()) for text in corpus.texts), len(corpus))  # before any download
-    telling = corpus.texts_at(np.array(telling_rows(len(corpus))), workers)
-    tokenizer = settings.tokenizer(telling)
+    tokenizer, texts = settings.read(corpus, workers, progress)
+    telling = [] if tokenizer.language else texts.at(np.array(telling_rows(len(corpus)), int), workers)
     reader = choose_reader(
         encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.text_column
     )
-    shards = Shards(corpus, encode_shards(corpus, reader, reader.source(vectors), workers, progress), workers, progress)
+    shards = Shards(texts, encode_shards(texts, reader, reader.source(vectors), workers, progress), workers, progress)
     sample = fit_sample(shards, tokenizer, settings)
-    return answer(_linked(shards, sample), sample, reader, settings, aspects)
+    return replace(answer(_linked(shards, sample), sample, reader, settings, aspects), aside=texts.aside)
 
 
 def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Fitted:
@@ -66,7 +67,8 @@ def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Pro
         raise InputError("FocusMap takes no ranking. Give it example texts, or use FoTo.")
     result.settings.check_size(int(result.placed.sum()), len(result.corpus))
     result = result if result.fitted.reader.language else _read_again(result, progress)
-    return answer(*_reopened(result, progress), result.fitted.reader, result.settings, aspects, result)
+    focused = answer(*_reopened(result, progress), result.fitted.reader, result.settings, aspects, result)
+    return replace(focused, aside=result.aside)
 
 
 def search(result: Fitted, query: Aspect) -> tuple[np.ndarray, np.ndarray]:
@@ -99,13 +101,14 @@ def place(
     names = result.corpus.names_for(new) if append else None
     new = in_shards(new, workers, progress, names) if on_disk else new.loaded()
 
-    parts = link_shards(encode_shards(new, model.reader, source, workers, progress), model.reference, workers, progress)
-    shards = Shards(new, parts, workers, progress)
+    texts = own_texts(new, result.tokenizer.own_words, workers, progress)
+    parts = encode_shards(texts, model.reader, source, workers, progress)
+    shards = Shards(texts, link_shards(parts, model.reference, workers, progress), workers, progress)
     rows = transform(shards, model, [aspect.definition for aspect in result.aspects], result.layers[0])
     drawn, found = draw_sample(shards, result.settings)[0], None
     if novelty:
         outliers = find_outliers(shards, drawn, model)
-        found = describe_novelty(outliers, result, lambda own: new.texts_at(own, workers), first_row)
+        found = describe_novelty(outliers, result, lambda own: texts.at(own, workers), first_row)
 
     if append:
         rows["close_rows"][rows["close_rows"] >= 0] += first_row
@@ -118,7 +121,8 @@ def place(
     model = model.replace(shards=stored(shards.parts), outdated=True)
     scratch = (*(result.scratch if append else ()), *workers.scratch)
     model = model if model.sample else model.without_wording()
-    return replace(result, corpus=shards.corpus, layers=layers, fitted=model, novelty=found, scratch=scratch, **rows)
+    rows |= {"corpus": shards.corpus, "aside": shards.texts.aside}
+    return replace(result, layers=layers, fitted=model, novelty=found, scratch=scratch, **rows)
 
 
 def prepare(result: Fitted) -> None:
@@ -136,28 +140,28 @@ def prepare(result: Fitted) -> None:
 def _reopened(result: Fitted, progress: Progress) -> tuple[Shards, Sample]:
     """Texts that were only placed get a sample of their own, and are linked to that once."""
     model = result.fitted
-    shards = Shards(result.corpus, opened(model.shards, result.corpus), Workers(), progress)
+    shards = Shards(result.own_texts, opened(model.shards, result.own_texts), Workers(), progress)
     if model.sample:
-        sample = model.sample.opened(model.reference, result.corpus)
+        sample = model.sample.opened(model.reference, result.own_texts)
         return (shards if result.corpus.is_sharded else _linked(shards, sample)), sample
     if not model.resampled:
         if not result.placed.any():
             raise InputError("No usable text: all rows of this analysis are blank.")
         sample = fit_sample(shards, result.tokenizer, result.settings, model.reference)
         model.resampled.append((_linked(shards, sample), sample))
-    return replace(model.resampled[0][0], corpus=result.corpus, progress=progress), model.resampled[0][1]
+    return replace(model.resampled[0][0], texts=result.own_texts, progress=progress), model.resampled[0][1]
 
 
 def _read_again(result: Fitted, progress: Progress) -> Fitted:
     """An analysis of format 1 gets its passages. Its texts stay where they are on the map."""
-    model, corpus, workers = result.fitted, result.corpus, Workers()
+    model, corpus, texts, workers = result.fitted, result.corpus, result.own_texts, Workers()
     language = language_of(corpus.texts, result.settings, result.tokenizer)
     reader, vectors = model.reader.replace(language=language, lean=question_lean(corpus.text_column)), None
     if reader.own_vectors:
         vectors = np.vstack(
-            [(own := shard.distinct()).spread(own.encoded.vectors, 0) for shard in opened(model.shards, corpus)]
+            [(own := shard.distinct()).spread(own.encoded.vectors, 0) for shard in opened(model.shards, texts)]
         )
-    shards = stored(encode_shards(corpus, reader, reader.source(vectors), workers, progress))
+    shards = stored(encode_shards(texts, reader, reader.source(vectors), workers, progress))
     model = model.replace(reader=reader, shards=shards, sample=None, outdated=True)
     return replace(result, fitted=model, scratch=(*result.scratch, *workers.scratch))
 
@@ -165,7 +169,7 @@ def _read_again(result: Fitted, progress: Progress) -> Fitted:
 def _linked(shards: Shards, sample: Sample) -> Shards:
     if shards.corpus.is_sharded:
         return replace(shards, parts=link_shards(shards.parts, sample.reference, shards.workers, shards.progress))
-    return replace(shards, parts=[MemoryShard(0, shards.corpus.texts, sample.distinct, sample.batch)])
+    return replace(shards, parts=[MemoryShard(0, shards.texts, sample.distinct, sample.batch)])
 
 
 def _with_rows(model: FocusMapModel, added: Shards) -> FocusMapModel:
@@ -183,9 +187,9 @@ def _sampled(shard: Shard, ids: np.ndarray) -> np.ndarray:
 
 def _after(result: Fitted, added: Shards) -> Shards:
     """The result's own shards, and then those."""
-    corpus, own = result.corpus, result.fitted.shards
+    texts, own = result.own_texts, result.fitted.shards
     if added.corpus.is_sharded and isinstance(own, Distinct):
-        corpus = in_shards(corpus, added.workers, added.progress)
-        own = stored(encode_shards(corpus, result.fitted.reader, own, added.workers, added.progress))
-    parts = [*opened(own, corpus), *(shard.replace(start=len(corpus) + shard.start) for shard in added.parts)]
-    return replace(added, corpus=corpus.followed_by(added.corpus), parts=parts)
+        texts = replace(texts, corpus=in_shards(texts.corpus, added.workers, added.progress))
+        own = stored(encode_shards(texts, result.fitted.reader, own, added.workers, added.progress))
+    parts = [*opened(own, texts), *(shard.replace(start=len(texts) + shard.start) for shard in added.parts)]
+    return replace(added, texts=texts.followed_by(added.texts), parts=parts)

@@ -14,6 +14,7 @@ from foto.focusmap.shards import Shard
 from foto.progress import Progress
 from foto.records import Record
 from foto.table.corpus import Corpus
+from foto.words.aside import OwnTexts
 from foto.workers.local import Workers
 
 
@@ -69,10 +70,14 @@ class Subset(Record, frozen=True):
 class Shards:
     """A corpus's shards, and where they are worked on."""
 
-    corpus: Corpus
+    texts: OwnTexts
     parts: Sequence[Shard]
     workers: Workers
     progress: Progress
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.texts.corpus
 
     def map(self, function: Callable[[Shard, Any], Any], shared: Any, stage: str) -> list[Any]:
         return self.workers.map(function, self.parts, shared, stage, self.progress)
@@ -80,7 +85,7 @@ class Shards:
     def gather(self, function: Callable[[Shard, Any], Subset], shared: Any, stage: str) -> Subset:
         found = Subset.joined(self.map(function, shared, stage))
         firsts = found.rows[np.unique(found.of_row, return_index=True)[1]]
-        return found.replace(texts=[text.strip() for text in self.corpus.texts_at(firsts, self.workers)])
+        return found.replace(texts=[text.strip() for text in self.texts.at(firsts, self.workers)])
 
 
 def priorities(ids: np.ndarray, seed: int) -> np.ndarray:

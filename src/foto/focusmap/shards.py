@@ -17,10 +17,10 @@ from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.progress import Progress
 from foto.records import Record, as_bytes
-from foto.table.corpus import Corpus
 from foto.table.shards import ShardedTable, read_texts
 from foto.vectors.passages import Passages
 from foto.vectors.sentences.encoder import Encoder
+from foto.words.aside import NOTHING, Aside, OwnTexts
 from foto.words.index import WordIndex
 from foto.workers.local import Workers, checkpoint
 
@@ -32,7 +32,7 @@ _WORDS, _PARTS = ("words", "passage_words"), ("data", "indices", "indptr")
 @dataclass(frozen=True)
 class MemoryShard:
     start: int
-    texts: Sequence[str]
+    texts: OwnTexts
     encoded_rows: Distinct
     links: Batch | None = None
 
@@ -51,7 +51,7 @@ class MemoryShard:
         return replace(self, start=start)
 
     def linked(self, reference: Reference, folder: Path | None) -> "MemoryShard":
-        texts = [self.texts[row].strip() for row in self.encoded_rows.rows.tolist()]
+        texts = [text.strip() for text in self.texts.at(self.encoded_rows.rows)]
         return replace(self, links=reference.link(texts, self.encoded_rows.encoded))
 
 
@@ -68,6 +68,10 @@ class DiskShard(Record, frozen=True):
     keys: Path
     vectors: Path
     links: Path | None = None
+    aside: Aside = NOTHING
+
+    def own_words(self, rows: np.ndarray | None = None) -> list[str]:
+        return self.aside.own(read_texts(self.table, self.column, rows), np.arange(self.size) if rows is None else rows)
 
     def distinct(self) -> Distinct:
         """The vectors are mapped, not read: first the texts', then the passages'."""
@@ -95,7 +99,7 @@ class DiskShard(Record, frozen=True):
             return self
         if not (folder / name).exists():
             distinct = self.distinct()
-            texts = [text.strip() for text in read_texts(self.table, self.column, distinct.rows)]
+            texts = [text.strip() for text in self.own_words(distinct.rows)]
             batch = reference.link(texts, distinct.encoded)
             arrays = {name: getattr(batch, name) for name in _LINKS}
             arrays |= {name: getattr(batch.index, name) for name in _INDEX}
@@ -119,18 +123,21 @@ def stored(shards: Sequence[Shard]) -> Stored:
     return on_disk or reduce(Distinct.followed_by, (shard.distinct() for shard in shards))
 
 
-def opened(shards: Stored, corpus: Corpus) -> Sequence[Shard]:
-    return shards if isinstance(shards, list) else [MemoryShard(0, corpus.texts, shards)]
+def opened(shards: Stored, texts: OwnTexts) -> Sequence[Shard]:
+    return shards if isinstance(shards, list) else [MemoryShard(0, texts, shards)]
 
 
 def encode_shards(
-    corpus: Corpus, reader: Reader, source: Encoder | np.ndarray | Distinct, workers: Workers, progress: Progress
+    texts: OwnTexts, reader: Reader, source: Encoder | np.ndarray | Distinct, workers: Workers, progress: Progress
 ) -> Sequence[Shard]:
     """`source` is an encoder, a vector for each row, or the rows' distinct texts where those are known."""
-    if not isinstance(table := corpus.stored, ShardedTable):
-        return opened(source if isinstance(source, Distinct) else reader.read(corpus.texts, source, progress), corpus)
-    parts = zip(table.starts.tolist(), table.sizes, table.paths, strict=False)
-    shards = [DiskShard(*part, corpus.text_column, workers.folder, workers.folder) for part in parts]
+    if not isinstance(table := texts.corpus.stored, ShardedTable):
+        return opened(source if isinstance(source, Distinct) else reader.read(list(texts), source, progress), texts)
+    column, folder = texts.corpus.text_column, workers.folder
+    shards = [
+        DiskShard(start, size, path, column, folder, folder, aside=texts.aside.between(start, start + size))
+        for start, size, path in zip(table.starts.tolist(), table.sizes, table.paths, strict=False)
+    ]
     if not isinstance(source, Encoder):
         return Workers().map(
             _store, shards, (reader, source), "Storing the vectors", progress
@@ -157,7 +164,8 @@ def _link(shard: Shard, shared: tuple[Reference, Path | None]) -> Shard:
 
 def _named(shard: DiskShard, made_by: str) -> DiskShard:
     """From a shard whose `keys` and `vectors` are still only their folder."""
-    name = _name(shard.table.name, shard.column, made_by, __version__)
+    aside = hashlib.sha256(shard.aside.parts.tobytes() + b"|" + shard.aside.non_answers.tobytes()).hexdigest()
+    name = _name(shard.table.name, shard.column, aside, made_by, __version__)
     return shard.replace(keys=shard.keys / f"{name}.safetensors", vectors=shard.vectors / f"{name}.npy")
 
 
@@ -167,7 +175,7 @@ def _name(*ingredients: str) -> str:
 
 def _encode(shard: DiskShard, shared: tuple[Reader, Encoder]) -> None:
     reader, encoder = shared
-    _write_distinct(shard, reader.read(read_texts(shard.table, shard.column), encoder, checkpoint))
+    _write_distinct(shard, reader.read(shard.own_words(), encoder, checkpoint))
 
 
 def _store(shard: DiskShard, shared: tuple[Reader, np.ndarray | Distinct]) -> DiskShard:
@@ -175,7 +183,7 @@ def _store(shard: DiskShard, shared: tuple[Reader, np.ndarray | Distinct]) -> Di
     if isinstance(source, Distinct):
         distinct = source.of_rows(start, stop)
     else:
-        distinct = reader.read(read_texts(shard.table, shard.column), source[start:stop], checkpoint, start)
+        distinct = reader.read(shard.own_words(), source[start:stop], checkpoint, start)
     content = b"".join(array.tobytes() for array in (distinct.of_row, distinct.encoded.keys, distinct.encoded.vectors))
     _write_distinct(shard := _named(shard, repr(reader) + hashlib.sha256(content).hexdigest()), distinct)
     return shard

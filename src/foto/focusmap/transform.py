@@ -29,7 +29,8 @@ def transform(shards: Shards, model: FocusMapModel, aspects: Sequence[Aspect], t
     numbers: dict[str | None, int] = {aspect.name: s for s, aspect in enumerate(aspects)}
     kind_of = np.array([numbers.get(topic.aspect, -1) for topic in topics.topics])
     placer = Placer(model.replace(sample=None, shards=[]), aspects, topics.positions, kind_of)
-    return end_to_end(shards.map(_transform, placer, "Scoring the rows"))
+    arrays = end_to_end(shards.map(_transform, placer, "Scoring the rows"))
+    return arrays | ({"quotes": shards.texts.aside.in_whole(arrays["quotes"])} if "quotes" in arrays else {})
 
 
 def end_to_end(parts: Sequence[Mapping[str, np.ndarray]]) -> dict[str, Any]:

@@ -34,6 +34,7 @@ from foto.topics.novelty import outliers_among
 from foto.topics.tree import Layer, Topic, with_examples
 from foto.vectors.neighbours import weighted_words
 from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram
+from foto.words.aside import own_texts
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, build_vocabulary
 from foto.workers.local import Workers
@@ -50,7 +51,9 @@ def fit(
     word_vectors: Path | Vectors | None,
     ranking: Any,
     progress: Progress,
+    earlier: Result | None = None,
 ) -> Result[PaperModel]:
+    """`earlier` is a result of the same corpus, whose texts are then read as they were."""
     require_jax(f"Fitting {MODEL_NAMES[model]}", "Or use FocusMap", "optax")
     if ranking is not None and model != "foto":
         raise InputError(f"{MODEL_NAMES[model]} takes no ranking. Use FoTo.")
@@ -65,9 +68,10 @@ def fit(
     notices = list(corpus.notices)
 
     progress("Reading the words", 0, 1)
-    tokens = Tokens(corpus.texts, settings.tokenizer(corpus.texts))
+    tokenizer, own = (earlier.tokenizer, earlier.own_texts) if earlier else settings.read(corpus, Workers(), progress)
+    tokens = Tokens(texts := list(own), tokenizer)
     # Copies of a text would otherwise make phrases of all its words, and take over the word vectors.
-    distinct = tokens.of_texts(first_copies(corpus.texts)[0])
+    distinct = tokens.of_texts(first_copies(texts)[0])
     common = build_vocabulary(distinct, settings.max_terms or MAX_TERMS)
     vocabulary = common.with_keywords((word for aspect in aspects for word in aspect.keywords), tokens)
     counts = vocabulary.count(tokens)
@@ -134,6 +138,7 @@ def fit(
         aspect_positions=encoder.place(model, trained.encoder, aspect_counts),
         fitted=PaperModel(recipe, trained.encoder, vectors.matrix, has_own_vector, source, rankings),
         notices=notices,
+        aside=own.aside,
     )
     return _with_examples(result, counts)
 
@@ -150,7 +155,7 @@ def focus(
     rankings = {**kept, **supplied_rankings(ranking, aspects, result.corpus)}
     vectors = _saved_vectors(result)
     fitted = fit(
-        result.corpus, aspects, result.settings, result.model, model.recipe, vectors, rankings or None, progress
+        result.corpus, aspects, result.settings, result.model, model.recipe, vectors, rankings or None, progress, result
     )
     behind = (
         f"{MODEL_NAMES[result.model]} was fitted anew, so your edits of the topics stay behind in the old analysis."
@@ -173,8 +178,9 @@ def place(
         raise InputError(f"{MODEL_NAMES[result.model]} takes no sentence vectors.")
     if workers.remote:
         raise InputError(f"{MODEL_NAMES[result.model]} runs on one machine only. For a cluster, use FocusMap.")
-    corpus = result.corpus.followed_by(new.loaded()) if append else new.loaded()
-    tokens = Tokens(corpus.texts, result.tokenizer)
+    batch = own_texts(new.loaded(), result.tokenizer.own_words, workers, progress)
+    texts = result.own_texts.followed_by(batch) if append else batch
+    tokens = Tokens(texts, result.tokenizer)
     counts = result.vocabulary.count(tokens)
     scored = _score(result.aspects, tokens, result.vocabulary, counts)
     unknown = np.full(len(new), np.nan)
@@ -183,18 +189,18 @@ def place(
     )
     found = None
     if novelty:
-        batch = corpus.texts[(first_row := len(corpus) - len(new)) :]
         outliers = outliers_among(*_known_and_new(result, batch))
-        found = describe_novelty(outliers, result, lambda rows: corpus.texts_at(first_row + rows), first_row)
+        found = describe_novelty(outliers, result, batch.at, len(texts) - len(batch))
     positions = encoder.place(result.model, model.encoder, counts)
-    placed = replace(result, corpus=corpus, positions=positions, fitted=model, novelty=found, **scored)
+    scored |= {"corpus": texts.corpus, "aside": texts.aside}
+    placed = replace(result, positions=positions, fitted=model, novelty=found, **scored)
     return placed if append else _with_examples(placed, counts)
 
 
 def _known_and_new(earlier: Result, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As `outliers_among` takes them: weighted words, since the word vectors lack just those that are new."""
     batch = [text.strip() for text in texts]
-    known = dict.fromkeys(filter(None, map(str.strip, earlier.corpus.texts)))
+    known = dict.fromkeys(filter(None, map(str.strip, earlier.own_texts)))
     new = {text: i for i, text in enumerate(dict.fromkeys(text for text in batch if text and text not in known))}
     tokens = Tokens([*known, *new] if new else [], earlier.tokenizer)
     counts = build_vocabulary(tokens, 4 * MAX_TERMS).count(tokens)
@@ -226,7 +232,7 @@ def _score(
 
 def search(result: Result[PaperModel], query: Aspect) -> tuple[np.ndarray, np.ndarray]:
     """Each text's Eq. 4 score for the query, and whether it holds a keyword."""
-    tokens = Tokens(result.corpus.texts, result.tokenizer)
+    tokens = Tokens(result.own_texts, result.tokenizer)
     vocabulary = result.vocabulary.with_keywords(query.keywords, tokens)
     counts = vocabulary.count(tokens)
     extension = extend(query, tokens, vocabulary, term_vectors(_saved_vectors(result), vocabulary, counts), counts)
@@ -264,6 +270,6 @@ def _with_examples(result: Result[PaperModel], counts: sparse.csr_array) -> Resu
         lift = np.log(distributions / (result.word_distributions + 1e-12).mean(axis=0))[own]
         likely = np.log(distributions[own] * distributions.shape[1])
         typicality = np.bincount(entries.row, lift + likely, counts.shape[0]) / (np.diff(counts.indptr) + 3)
-        return typical_examples(topic_index, typicality, result.corpus.texts, len(layer.topics))
+        return typical_examples(topic_index, typicality, result.own_texts, len(layer.topics))
 
     return replace(result, layers=with_examples(result.layers, result.positions, typical))

@@ -64,7 +64,7 @@ class WordIndex:
         return starts[self.hashes[starts] & 1 == 1] if self.tokenizer.needs_capitals(keyword) else starts
 
     def among(self, examples: Sequence[str]) -> np.ndarray:
-        return np.isin(self.gists, _hashed(map(gist, examples)))
+        return np.isin(self.gists, _hashed(map(gist, map(self.tokenizer.own_words.of_example, examples))))
 
 
 def _hashed(texts: Iterable[str]) -> np.ndarray:

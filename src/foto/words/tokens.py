@@ -4,13 +4,14 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from foto.records import Record
 from foto.words.language import base_form, stop_words
+from foto.words.own_words import OwnWords
 from foto.words.split import split_words
 
 Term = tuple[str, ...]
@@ -25,6 +26,8 @@ _SLIGHT = re.compile("[a-zA-Z]|[xX]{3,}|[ぁ-ゖ]+")
 class Tokenizer:
     language: str | None
     """A code, or several joined by commas. None for pretokenized texts, which are only split on white space."""
+    own_words: OwnWords = field(default_factory=OwnWords)
+    """Which part of a text is read at all."""
 
     @cached_property
     def known_keys(self) -> dict[str, str]:
