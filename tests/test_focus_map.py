@@ -172,7 +172,7 @@ def test_own_vectors_steer_the_map_and_are_not_written_to():
 @pytest.mark.parametrize("seed", range(8))
 def test_any_small_corpus_gives_each_text_a_topic_and_each_topic_a_text(encoder, seed):
     rng = np.random.default_rng(seed)
-    pool = [*themed_texts(int(rng.integers(1, 12)), words=int(rng.integers(1, 4)), seed=seed)[0], "!!!", "no"]
+    pool = [*themed_texts(int(rng.integers(1, 12)), words=int(rng.integers(1, 4)), seed=seed)[0], "+++", "so"]
     texts = ["refund", *rng.choice(pool, int(rng.integers(5, 30)))]
     n_topics = "auto" if seed % 2 else int(rng.integers(1, 7))
     analysis = foto.FocusMap(["refund", "parcel", "fee"], n_topics=n_topics, encoder=encoder).fit(texts).analysis_

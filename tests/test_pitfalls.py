@@ -96,7 +96,7 @@ def test_texts_without_words_keep_their_rows_and_dates(make_model, texts):
     model = make_model(n_topics=6).fit(table)
     documents = model.analysis_.documents()
     pd.testing.assert_frame_equal(documents[["text", "date"]], table)
-    assert documents["x"][:3].notna().tolist() == [isinstance(model, foto.FocusMap)] * 3
+    assert documents["x"][:3].notna().tolist() == [by_meaning := isinstance(model, foto.FocusMap), False, by_meaning]
     assert (documents["x"].isna() == documents["note"].notna()).all()
     assert model.analysis_.topics()["name"].str.strip().all()
 

@@ -45,7 +45,7 @@ def merge(result: Result, topics: Sequence[int], name: str | None) -> Result:
         id=old[0].id,
         name=name,
         words=groups.words(np.isin(result.topic_index[rows], parts)),
-        examples=distinct_rows(in_turn, result.corpus.texts, EXAMPLES),
+        examples=distinct_rows(in_turn, result.own_texts, EXAMPLES),
     )
     position, distribution = (
         np.average(values[parts], axis=0, weights=weights).astype(np.float32)[None]
@@ -106,7 +106,7 @@ def _free_name(result: Result, name: str, own: Sequence[int]) -> str:
 def _groups(result: Result, described: np.ndarray) -> tuple[Groups, np.ndarray]:
     """With the row of each distinct text. `described` is each row's group, or -1."""
     some = some_rows(described)
-    texts = result.corpus.texts_at(some)
+    texts = result.own_texts.at(some)
     # Equal texts with vectors of their own may lie in different topics.
     firsts, of_row = first_copies(list(zip(texts, result.topic_index[some].tolist(), strict=True)))
     texts = [texts[i] for i in firsts]

@@ -34,7 +34,7 @@ def describe_novelty(
 def _described(earlier: Result, batch: Sequence[str], theme_of: np.ndarray, rows: np.ndarray) -> list[Topic]:
     """In the batch's own words, which the map may never have seen, against some of the earlier texts."""
     firsts, of_row = first_copies(batch)
-    background = earlier.corpus.texts[:: 1 + len(earlier.corpus) // KNOWN_SAMPLE]
+    background = earlier.own_texts[:: 1 + len(earlier.corpus) // KNOWN_SAMPLE]
     texts = [*(batch[i] for i in firsts), *background]
     tokens, copies = Tokens(texts, earlier.tokenizer), np.r_[np.bincount(of_row), np.ones(len(background))]
     groups = Groups(texts, copies, tokens, build_vocabulary(tokens))

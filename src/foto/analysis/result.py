@@ -15,8 +15,10 @@ from foto.errors import unknown
 from foto.records import Record
 from foto.table.corpus import Corpus
 from foto.table.weights import read_weights
+from foto.text import listed
 from foto.topics.describe import without_repeats
 from foto.topics.tree import Layer, Topic, flattened, ids_by_layer, indices
+from foto.words.aside import NOTHING, Aside, OwnTexts
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
@@ -126,6 +128,24 @@ class Result(Generic[Model]):
     """Temporary folders with shards in them, which last as long as a result holds them."""
     stamp: str | None = None
     """Which save of its folder it was opened from."""
+    aside: Aside = NOTHING
+    """The non-answers, and the parts of texts that their writers did not write."""
+
+    @cached_property
+    def own_texts(self) -> OwnTexts:
+        """The texts as the model read them."""
+        return OwnTexts(self.corpus, self.aside)
+
+    def set_aside(self, rows: np.ndarray) -> list[list[tuple[int, int]]]:
+        """For each of these rows, where the parts that were not read start and end in its stripped text."""
+        return self.aside.spans(rows)
+
+    @property
+    def unread(self) -> list[str]:
+        """Notices of what was set aside, and how often."""
+        words = listed([f"“{word}”" for word in self.tokenizer.ignored if word not in self.settings.ignore])
+        restating = f"Kept out of topics, since they only restate a column: {words}. To keep them in: --ignore none."
+        return [*self.aside.notices(self.tokenizer.own_words, self.chosen), *[restating] * bool(words)]
 
     @property
     def row_arrays(self) -> dict[str, np.ndarray]:
@@ -136,14 +156,15 @@ class Result(Generic[Model]):
 
         def passage(row: int) -> str:
             if aspect is None or self.quotes is None or not self.matches[row, aspect]:
-                return self.corpus.texts[row]
+                return self.own_texts[row]
             return self.corpus.texts[row].strip()[slice(*self.quotes[row, aspect])]
 
         return list(islice(without_repeats(map(passage, rows), str), count))
 
     def passages(self, rows: np.ndarray, aspect: int) -> list[str]:
         """What these matches say about the aspect."""
-        texts = [self.corpus.texts[row].strip() for row in rows.tolist()]
+        source = self.own_texts if self.quotes is None else self.corpus.texts
+        texts = [source[row].strip() for row in rows.tolist()]
         spans = [(0, None)] * len(rows) if self.quotes is None else self.quotes[rows, aspect].tolist()
         return [text[start:stop] for text, (start, stop) in zip(texts, spans, strict=True)]
 
@@ -263,17 +284,17 @@ class Result(Generic[Model]):
 
     @cached_property
     def blank(self) -> np.ndarray:
-        """FocusMap places every other text; the papers' models also need a known word in it."""
+        """Without an answer. FocusMap places every other text; the papers' models also need a known word in it."""
         blank = ~self.placed & self.chosen
         if self.model != "focus":
-            blank[blank] = [not text.strip() for text in self.corpus.texts_at(np.flatnonzero(blank))]
+            blank[blank] = [not text.strip() for text in self.own_texts.at(np.flatnonzero(blank))]
         return blank
 
     @property
     def notes(self) -> dict[str, np.ndarray]:
         """Why a text has no position, with the texts that it holds for."""
         return {
-            "the text is blank": self.blank,
+            **self.aside.notes(self.blank),
             "none of its words is in the vocabulary": self.chosen & ~self.placed & ~self.blank,
         }
 

@@ -13,10 +13,12 @@ from foto.words.aside import Aside, OwnTexts, own_texts, studied_texts
 from foto.words.detection import detect_language, telling_rows
 from foto.words.language import checked_language
 from foto.words.own_words import OwnWords, learn_own_words
+from foto.words.restating import restating_words
 from foto.words.tokens import Tokenizer
 from foto.workers.local import Workers
 
 FEWEST_TEXTS, FEWEST_SAMPLED = 5, 100
+NONE = "none"
 WHOLE_UP_TO, SAMPLE = 100_000, 50_000
 
 
@@ -35,6 +37,8 @@ class Settings:
     whole_texts: bool = False
     """Whether quoted replies, signatures and recurring passages are read too."""
     keep_non_answers: bool = False
+    ignore: tuple[str, ...] = ()
+    """Words to keep out of topics, beside those that restate a group column. "none" keeps those in."""
 
     def __post_init__(self) -> None:
         if self.topics != "auto":
@@ -46,6 +50,10 @@ class Settings:
         if self.sample is not None:
             least = FEWEST_SAMPLED if self.topics == "auto" else max(FEWEST_SAMPLED, int(self.topics))
             require_whole("The size of the sample", self.sample, least, limits.ROWS)
+        if not all(isinstance(word, str) for word in self.ignore):
+            raise InputError(f"The words to ignore must be strings, not {self.ignore!r}.")
+        limits.check(len(self.ignore), limits.KEYWORDS, "words to ignore")
+        object.__setattr__(self, "ignore", tuple(filter(None, map(str.strip, self.ignore))))
         if self.language is not None:
             object.__setattr__(self, "language", checked_language(self.language))
 
@@ -57,14 +65,18 @@ class Settings:
 
     def read(self, corpus: Corpus, workers: Workers, progress: Progress) -> tuple[Tokenizer, OwnTexts]:
         """Learns how a corpus is to be read, and reads it so. Every model's fit begins here."""
+        ignored = tuple(word for word in self.ignore if word != NONE)
         if self.pretokenized:
-            return Tokenizer(None), OwnTexts(corpus)
+            return Tokenizer(None, ignored=ignored), OwnTexts(corpus)
         rules = OwnWords() if self.whole_texts else learn_own_words(studied_texts(corpus, workers))
         language = self.language or _language(corpus, rules, workers)
         rules = replace(rules, language=None if self.keep_non_answers else language)
         texts = own_texts(corpus, rules, workers, progress)
         _check_answers(texts)
-        return Tokenizer(language, rules), texts
+        restating = (
+            [] if NONE in self.ignore or not len(corpus) else restating_words(texts, Tokenizer(language), workers)
+        )
+        return Tokenizer(language, rules, tuple(dict.fromkeys([*ignored, *restating]))), texts
 
     def check_size(self, usable: int, total: int) -> None:
         if not usable:

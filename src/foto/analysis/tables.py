@@ -121,7 +121,7 @@ def _beside(names: Collection[str], taken: Collection[str]) -> list[str]:
 def _quotes(result: Result) -> dict[int, str]:
     """The rows that others are close to. They lie all over the corpus, so they are read together."""
     rows = np.unique(result.close_rows[(result.close_rows >= 0) & (result.keyword_hits < 0)])
-    return dict(zip(rows.tolist(), result.corpus.texts_at(rows), strict=True))
+    return dict(zip(rows.tolist(), result.own_texts.at(rows), strict=True))
 
 
 def _reasons(result: Result, rows: np.ndarray, aspect: int, quotes: Mapping[int, str]) -> Any:
@@ -214,7 +214,7 @@ def new_themes(result: Result) -> pd.DataFrame:
             "name": [theme.name for theme in themes],
             "size": [theme_of.count(theme.id) for theme in themes],
             "words": [list(theme.words) for theme in themes],
-            "examples": [[result.corpus.texts[row] for row in theme.examples] for theme in themes],
+            "examples": [[result.own_texts[row] for row in theme.examples] for theme in themes],
         }
     )
 

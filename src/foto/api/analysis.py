@@ -325,7 +325,7 @@ class Analysis:
         with devices.using(self._device):
             scores, matches = operations.pipeline(result.model).search(result, Aspect(query))
         ranked, chosen = np.argsort(-scores, kind="stable"), self._read(where, None, dates, decimal).chosen
-        rows = distinct_rows(ranked[(scores[ranked] > 0) & chosen[ranked]], result.corpus.texts, n)
+        rows = distinct_rows(ranked[(scores[ranked] > 0) & chosen[ranked]], result.own_texts, n)
         return tables.found_texts(result, rows, scores, matches)
 
     def evaluate(

@@ -15,7 +15,7 @@ from foto.analysis.result import Result
 from foto.analysis.selection import weighted
 from foto.analysis.settings import Settings
 from foto.api.analysis import Analysis
-from foto.aspects.definition import as_aspects
+from foto.aspects.definition import as_aspects, split_list
 from foto.papers.recipe import Recipe
 from foto.progress import Progress, silent
 from foto.table.corpus import Corpus, as_corpus
@@ -48,6 +48,9 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     text: str | Sequence[str] | None = None
     language: str | None = None
     pretokenized: bool = False
+    whole_texts: bool = False
+    keep_non_answers: bool = False
+    ignore: str | Sequence[str] = ()
     max_terms: int | None = None
     weight: str | None = None
     device: str = "auto"
@@ -57,9 +60,10 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(check_random_state(seed).randint(2**31))
-        return Settings(
-            self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms, fast, sample
-        )
+        reading = self.language, self.pretokenized, self.max_terms
+        whole = bool(self.whole_texts), bool(self.keep_non_answers)
+        ignored = tuple(split_list(self.ignore) if isinstance(self.ignore, str) else self.ignore or ())
+        return Settings(self.n_topics, self.n_components, seed, *reading, fast, sample, *whole, ignored)
 
     def _corpus(self, X: Any) -> Corpus:
         corpus = as_corpus(X, self.text)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from foto.aspects.definition import Aspect
+from foto.aspects.definition import Aspect, split_list
 from foto.cli import options
 from foto.cli.terminal import show, warn, working
 from foto.errors import InputError
@@ -42,6 +42,9 @@ def fit(
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same result.")] = 0,
     language: Annotated[str | None, Option(metavar="CODE", help="Such as de, or en,de.  [default: detected]")] = None,
     pretokenized: Annotated[bool, Option("--pretokenized", help="Split on white space; change no word.")] = False,
+    whole_texts: Annotated[bool, Option("--whole-texts", help="Also read quoted replies and signatures.")] = False,
+    keep_non_answers: Annotated[bool, Option("--keep-non-answers", help="Count N/A and its like as answers.")] = False,
+    ignore: Annotated[list[str] | None, Option(metavar="WORD,...", help="Keep these words out of topics.")] = None,
     sheet: options.Sheet = None,
     kind: options.Format = None,
     header: options.Header = None,
@@ -80,7 +83,8 @@ def fit(
     from foto.table.corpus import read_corpus
 
     count = int(topics) if topics.isdecimal() else topics
-    settings = Settings(count, dims, seed, language, pretokenized, max_terms, fast, sample)
+    reading = whole_texts, keep_non_answers, tuple(word for own in ignore or [] for word in split_list(own))
+    settings = Settings(count, dims, seed, language, pretokenized, max_terms, fast, sample, *reading)
     aspects = options.parse_aspects(aspect, codebook)
     aspects = options.refined(
         aspects,
@@ -254,4 +258,4 @@ def _finish(
             f"Saved. To see the map: foto plot {shlex.quote(str(out))} --out map.html",
         )
     else:
-        warn(result.notices)
+        warn([*result.unread, *result.notices])

@@ -40,7 +40,7 @@ def rows_to_code(result: Result, size: int, seed: int, at_random: bool) -> np.nd
         variance = (chances[own] * (1 - chances[own])) ** 2 + 1e-12
         doubt[own] += variance / variance.sum()
     ranked = rows[np.argsort(rng.exponential(size=len(rows)) / doubt[rows])]
-    return rng.permutation(distinct_rows(ranked, result.corpus.texts, size))
+    return rng.permutation(distinct_rows(ranked, result.own_texts, size))
 
 
 def earlier_codes(result: Result, column: str) -> tuple[Codes, list[str]]:

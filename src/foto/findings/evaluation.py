@@ -26,7 +26,7 @@ def evaluate(
     if window is not None:
         require_whole("The window", window, 2, 1_000_000)
     figures = {} if labels is None else {"knn": _knn(result, labels, k)}
-    tokens = Tokens(result.corpus.texts, result.tokenizer)
+    tokens = Tokens(result.own_texts, result.tokenizer)
     index = {label: i for i, label in enumerate(result.vocabulary.labels)}
     top = [[index[word] for word in topic.words[:TOP_WORDS]] for topic in result.topics]
 

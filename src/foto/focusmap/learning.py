@@ -128,7 +128,7 @@ def _inputs(learned: Learned, batch: Batch, labels: Labels, reference: Reference
 
 def _coded(aspect: Aspect, sample: Sample, drawn: Oversample | None, reader: Reader) -> Batch:
     """The examples as texts on the map, in an order that does not depend on how they were given."""
-    texts = sorted({*aspect.like, *aspect.unlike})
+    texts = sorted(set(map(sample.reference.tokenizer.own_words.of_example, [*aspect.like, *aspect.unlike])))
     if reader.own_vectors:
         known = [*sample.texts, *(drawn.extra.texts if drawn else [])]
         vectors = np.vstack([sample.distinct.encoded.vectors, *([drawn.extra.encoded.vectors] if drawn else [])])

@@ -57,6 +57,7 @@ def fit(
     tokenizer, texts = settings.read(corpus, workers, progress)
     telling = [] if tokenizer.language else texts.at(np.array(telling_rows(len(corpus)), int), workers)
     reader = choose_reader(encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.question)
+    reader = reader.ignoring(tokenizer.ignored)
     shards = Shards(texts, encode_shards(texts, reader, reader.source(vectors), workers, progress), workers, progress)
     shards = _linked(shards, sample := fit_sample(shards, tokenizer, reader, settings))
     aspects = aspects(shards, sample, reader) if callable(aspects) else aspects

@@ -42,6 +42,8 @@ class Reader(Record, frozen=True):
     """None in an analysis of format 1, whose texts are read whole until it is asked another question."""
     lean: int = 0
     """Of the question that the texts answer: -1 if it asks for faults, 1 for praise."""
+    ignored: tuple[str, ...] = ()
+    """Words whose meaning is taken out of the vectors that texts are mapped by."""
 
     @cached_property
     def encoder(self) -> Encoder | None:
@@ -56,6 +58,10 @@ class Reader(Record, frozen=True):
     def has_sentiment(self) -> bool:
         """Outside English it takes an encoder's network. Static vectors are no better than chance."""
         return self.language == "en" or bool(self.language and self.encoder_name and not self.static)
+
+    def ignoring(self, words: tuple[str, ...]) -> "Reader":
+        vars(reader := self.replace(ignored=words)).update(vars(self))  # keeps the encoder
+        return reader
 
     def source(self, vectors: np.ndarray | None) -> Encoder | np.ndarray:
         """Where texts get their vectors from."""
@@ -146,7 +152,16 @@ class Reader(Record, frozen=True):
             sentiment[:] = in_context(alone, np.repeat(np.arange(len(texts)), counts), np.repeat(leans, counts))
         if self.language and (adapter := adapter_for(encoder)):
             own, apart = adapter(own).astype(PRECISION), np.ones_like(apart)
+        if self.ignored and encoder:
+            # Relevance is read from the passages, which stay as they are.
+            vectors, apart = _without(encoder.encode(self.ignored), vectors), np.ones_like(apart)
         return vectors, Passages(counts, spans, apart, own[apart], sentiment)
+
+
+def _without(words: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """At right angles to the words."""
+    axes, vectors = np.linalg.qr(words[: vectors.shape[1] // 4].astype(np.float32).T)[0], vectors.astype(np.float32)
+    return unit(vectors - vectors @ axes @ axes.T).astype(PRECISION)
 
 
 def choose_reader(

@@ -73,4 +73,4 @@ def _least_sure(result: Result, s: int, count: int) -> list[int]:
     ]
     rows = np.array([row for turn in zip_longest(*nearest) for row in turn if row is not None], int)
     rows = rows[(abs(relevance[rows] - 0.5) < DOUBTFUL) & ~among(result.corpus.texts_at(rows), asked.examples)]
-    return distinct_rows(rows, result.corpus.texts, count)
+    return distinct_rows(rows, result.own_texts, count)

@@ -126,7 +126,7 @@ def fit(
     largest_first = np.argsort(-sizes, kind="stable")
     distributions = trained.word_distributions[largest_first]
     centres = trained.topic_positions[largest_first]
-    groups = Groups(corpus.texts, np.ones(len(corpus)), tokens, vocabulary)
+    groups = Groups(texts, np.ones(len(corpus)), tokens, vocabulary)
     has_own_vector = np.array([term in word_vectors for term in vocabulary.terms])
     result = Result(
         model=model,

@@ -74,4 +74,4 @@ def _strangers(result: Result, first: int, examples: int) -> Iterator[Renderable
             (one_line(f"new theme {theme.id}: {theme.name}"), "bold cyan"), f": {sizes[theme.id]:,} texts"
         )
         yield Text(f"  {one_line(', '.join(theme.words[:10]))}", "dim")
-        yield from (Text(f"  “{one_line(result.corpus.texts[row], 200)}”") for row in theme.examples[:examples])
+        yield from (Text(f"  “{one_line(result.own_texts[row], 200)}”") for row in theme.examples[:examples])

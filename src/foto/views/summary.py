@@ -92,7 +92,7 @@ def uncovered_list(result: Result, count: int) -> RenderableType:
     by_topic = pd.Series(rows).groupby(result.topic_index[rows])
     rows = rows[np.lexsort((-by_topic.transform("size"), by_topic.cumcount()))[:count]]
     table, names = _table("row", "topic", "text"), [*(str(topic.id) for topic in result.topics), ""]
-    for row, text in zip(rows.tolist(), result.corpus.texts_at(rows), strict=True):
+    for row, text in zip(rows.tolist(), result.own_texts.at(rows), strict=True):
         table.add_row(str(row), names[result.topic_index[row]], Text(one_line(text, EXAMPLE_WIDTH)))
     rest = ["For all of them: foto export DIR --table uncovered --out FILE"] * (len(rows) < result.uncovered.sum())
     return Group(f"No aspect covers {counted(result.uncovered.sum(), 'text')}.", *[table] * bool(len(rows)), *rest)
@@ -115,7 +115,7 @@ def _heading(result: Result) -> Iterator[Text]:
     for note, holds in result.notes.items():
         if holds.any():
             yield Text(f"{counted(holds.sum(), 'row')} kept without a position: {note}.", "yellow")
-    for notice in result.notices:
+    for notice in (*result.unread, *result.notices):
         yield Text(one_line(notice), "yellow")
 
 

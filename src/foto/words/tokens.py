@@ -28,6 +28,8 @@ class Tokenizer:
     """A code, or several joined by commas. None for pretokenized texts, which are only split on white space."""
     own_words: OwnWords = field(default_factory=OwnWords)
     """Which part of a text is read at all."""
+    ignored: tuple[str, ...] = ()
+    """Words and phrases that describe no topic. They can still be asked for."""
 
     @cached_property
     def known_keys(self) -> dict[str, str]:
@@ -133,6 +135,8 @@ class Tokens:
             marks = np.r_[self.find(("@",)), self.find(("#",))]
             marks = marks[marks + 1 < len(content)]
             content[marks[self.owners[marks] == self.owners[marks + 1]] + 1] = False
+        for term in map(self.tokenizer.term, self.tokenizer.ignored):
+            content[self.find(term)[:, None] + np.arange(len(term))] = False
         return content
 
     @cached_property

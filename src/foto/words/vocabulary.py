@@ -58,6 +58,7 @@ def build_vocabulary(tokens: Tokens, max_terms: int = MAX_TERMS) -> Vocabulary:
     """The most widespread words and phrases. Pretokenized texts keep every word and get no phrases."""
     keys = tokens.keys
     if tokens.tokenizer.language is None:
+        keys = [key for key in keys if key not in tokens.tokenizer.ignored]
         return Vocabulary([(key,) for key in keys], keys)
     content = tokens.is_content
     spread = _texts_holding(tokens.key_ids[content], tokens.owners[content], len(keys))

@@ -16,6 +16,9 @@ def settings(result: Result) -> dict[str, str]:
         "model": result.model,
         **asdict(result.settings),
         "language": result.tokenizer.language or result.settings.language,
+        "whole_texts": bool(result.tokenizer.language) and not result.tokenizer.own_words.trims,
+        "keep_non_answers": bool(result.tokenizer.language) and not result.tokenizer.own_words.language,
+        "ignore": ",".join(result.settings.ignore) or None,
         **result.fitted.options(),
         **asdict(result.corpus.spelling),
         "weight": result.weight,
@@ -45,6 +48,7 @@ def settings(result: Result) -> dict[str, str]:
             [replace(aspect, like=(), unlike=(), sentiments=(), model_like=(), model_unlike=()) for aspect in aspects]
         ),
         "SHA-256 of FILE": "\n".join(result.corpus.sources[:5]),
+        "Not read": "\n".join(result.unread),
         "Afterwards": "\n".join(filter(None, [*taught, *edits, later])),
     }
     return {name: value for name, value in lines.items() if value}

@@ -204,7 +204,7 @@ def _examples(result: Result, rows: np.ndarray, possible: np.ndarray, examples: 
 def _spellings(result: Result, s: int, rows: np.ndarray) -> list[str]:
     """How the texts spell an aspect's keywords, such as "Refunded" for "refund"."""
     holders = rows[result.keyword_hits[rows, s] >= 0]
-    texts = set(result.corpus.texts_at(holders[:: 1 + len(holders) // SPELLING_SAMPLE]))
+    texts = set(result.own_texts.at(holders[:: 1 + len(holders) // SPELLING_SAMPLE]))
     tokens, keywords = Tokens(list(texts), result.tokenizer), result.aspects[s].keywords
     spelt = set(keywords)
     for keyword in keywords:
