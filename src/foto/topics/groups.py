@@ -57,7 +57,7 @@ class Groups:
     def by_passage(self, passages: Sequence[str], owners: np.ndarray, meaning: Meaning | None) -> "Groups":
         """With each passage as a text."""
         groups = Groups(passages, self.copies[owners], self.tokens.by_passage(), self.vocabulary, meaning)
-        vars(groups).update(phrases=NounPhrases(groups.tokens, groups.weights, self.phrases.classes))
+        vars(groups).update(phrases=NounPhrases(groups.tokens, groups.weights, self.phrases.given_classes))
         return groups
 
     def uses(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

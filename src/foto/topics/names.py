@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from foto.topics.phrases import Phrase
 
 Namer = Callable[[Groups, Sequence[np.ndarray], Sequence[str]], list[str]]
 """From the texts, each group's members and the names in use, to a different new name for each group."""
-_PLAIN_ANSWER = re.compile(r"(?!.*\w[.:]\S)\w[\w\s'’/.,!?-]*")
+_PLAIN_ANSWER = re.compile(r"[^\W\d](?:[^\W\d]|[ '’/-]){0,29}")
 
 
 def name_groups(groups: Groups, members: Sequence[np.ndarray], taken: Sequence[str] = ()) -> list[str]:
@@ -52,7 +52,7 @@ def ranked_phrases(
             nearness = float(unit(named[phrase.text] - mean) @ centre)
             merit = tuning.WORDING * phrase.fit + nearness + tuning.SPECIFIC * (" " in phrase.text)
             merit -= phrase.joined * (1 - joined) * tuning.WORDING
-            if not phrase.parent or nearness >= tuning.LEAST_NEARNESS:
+            if not phrase.parent or nearness >= tuning.LEAST_NEARNESS * (1 - phrase.fit):
                 yield phrase._replace(merit=merit + catalogue * bool(phrase.parent))
 
     return [sorted(rated(*pair), key=lambda phrase: -phrase.merit) for pair in zip(found, members, strict=True)]
@@ -73,8 +73,9 @@ def shared_out(
             chosen[group] = phrase._replace(text=_capitalised(phrase.text))
             used.add(gist(phrase.text))
     for group in (group for group in range(len(members)) if group not in chosen):
-        first = _capitalised(ranked[group][0].text) if ranked[group] else _without_nouns(groups, members[group])
-        name = next(own for n in count(1) if gist(own := first + f" ({n})" * (n > 1)) not in used)
+        first = _capitalised(ranked[group][0].text) if ranked[group] else "Other texts" if members[group].any() else "No texts"
+        numbered = (first + f" ({n})" * (n > 1) for n in count(1))
+        name = next(own for own in chain(_answers(groups, members[group]), numbered) if gist(own) not in used)
         chosen[group] = Phrase(name, frozenset(), 0)
         used.add(gist(name))
     return [chosen[group] for group in range(len(members))]
@@ -85,13 +86,10 @@ def _capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if text.split()[0].islower() else text
 
 
-def _without_nouns(groups: Groups, members: np.ndarray) -> str:
-    """A group of answers such as "Very good" is best named by its commonest one."""
+def _answers(groups: Groups, members: np.ndarray) -> list[str]:
+    """A group without nouns, such as of "Very good", is best named by its commonest short answer."""
     counts: Counter[str] = Counter()
-    for i in np.flatnonzero(members).tolist():
-        if _PLAIN_ANSWER.fullmatch(groups.texts[i]):
-            counts[one_line(groups.texts[i].capitalize().rstrip(".!"), 24)] += groups.copies[i]
-    answer, copies = max(counts.items(), key=lambda item: item[1], default=("", 0))
-    if copies > tuning.LEAST_FIT * (groups.copies @ members):
-        return f"“{answer}”"
-    return "Mixed remarks" if members.any() else "No texts"
+    for i in np.flatnonzero(members & ~groups.phrases.names_someone).tolist():
+        if _PLAIN_ANSWER.fullmatch(text := groups.texts[i].strip(" .!")):
+            counts[" ".join(text.split()).capitalize()] += groups.copies[i]
+    return [f"“{text}”" for text, _ in counts.most_common(3)]

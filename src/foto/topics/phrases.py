@@ -51,19 +51,22 @@ class Phrase(NamedTuple):
 
 
 def naming_classes(tokens: Tokens) -> np.ndarray:
-    """Each token's word class. What may stand in no name has none: a stop word, a person, or a shared brand."""
+    """Each token's word class. A stop word and a shared brand have none, since they may stand in no name."""
     ids, classes = tokens.key_ids, word_classes(tokens)
     persons = np.bincount(ids, classes == PERSON) > tuning.PERSON * np.bincount(ids)
-    barred = ~tokens.is_content | persons[ids] | (classes == PERSON) | shared_brands(tokens, classes)
+    person, barred = persons[ids] | (classes == PERSON), ~tokens.is_content | shared_brands(tokens, classes)
+    if tokens.tokenizer.language == "en":  # such as the "de" and "la" of a few Spanish texts
+        barred |= np.array([len(word) < 3 and word.islower() for word in tokens.spellings], bool)[tokens.spelling_ids]
     # A spelling that is mostly a verb is one here too: "did my card arrive".
     spelt, nominal = tokens.spelling_ids, np.isin(classes, (NOUN, PROPER))
     stray = nominal & (np.bincount(spelt, nominal) < tuning.NOUNISH * np.bincount(spelt))[spelt]
-    return np.select([barred, stray], [OTHER, VERB], classes).astype(np.int8)
+    return np.select([person, barred, stray], [PERSON, OTHER, VERB], classes).astype(np.int8)
 
 
 class NounPhrases:
     def __init__(self, tokens: Tokens, weights: np.ndarray, classes: np.ndarray) -> None:
-        self.tokens, self.weights, self.classes = tokens, weights.astype(np.float32), classes
+        self.tokens, self.weights, self.classes = tokens, weights.astype(np.float32), np.where(classes == PERSON, OTHER, classes)
+        self.given_classes, self.names_someone = classes, np.bincount(tokens.owners, classes == PERSON, tokens.n_texts) > 0
         self.language = (tokens.tokenizer.language or "").partition(",")[0]
         ids, size = tokens.key_ids, len(tokens.keys)
         self.holds = sparse.csc_array((np.ones(len(ids), bool), (tokens.owners, ids)), (tokens.n_texts, size))

@@ -16,8 +16,10 @@ from foto.words.tokens import Tokenizer, Tokens
 from foto.workers.local import Workers
 
 MOST_GROUPS, STUDIED_ROWS, FEWEST_TEXTS, SHORTEST = 50, 5000, 10, 4
-OWN_GROUP = 0.6
-"""The share of a word's texts that lie in the group that it names. People mention competitors too."""
+OWN_GROUP = 0.95
+"""The share of a word's texts that lie in the group that it restates."""
+OWN_GROUP_OF_NAME = 0.6
+"""People mention competitors too."""
 
 
 def restating_words(texts: OwnTexts, tokenizer: Tokenizer, workers: Workers) -> list[str]:
@@ -46,7 +48,8 @@ def restating_words(texts: OwnTexts, tokenizer: Tokenizer, workers: Workers) -> 
         words, holders = [], np.zeros(len(rows), bool)
         for word in _spellings(value, tokens):
             starts = tokens.find_keyword(word)
-            if len(starts) > 2 and members[tokens.owners[starts]].mean() >= OWN_GROUP:
+            least = OWN_GROUP_OF_NAME if _is_name(word, tokens) else OWN_GROUP
+            if len(starts) > 2 and members[tokens.owners[starts]].mean() >= least:
                 words.append(word)
                 holders[tokens.owners[starts]] = left_out[starts] = left_out[starts + word.count(" ")] = True
         found += [(words, holders)] * bool(holders.sum() >= FEWEST_TEXTS)
@@ -56,8 +59,13 @@ def restating_words(texts: OwnTexts, tokenizer: Tokenizer, workers: Workers) -> 
     return sorted({word for (words, _), only in zip(found, ordinary, strict=True) if only for word in words})
 
 
-def _uses(word: str, tokens: Tokens) -> Iterator[str]:
-    return (tokens.spellings[i] for i in tokens.spelling_ids[tokens.find_keyword(word)].tolist())
+def _is_name(word: str, tokens: Tokens) -> bool:
+    """By its capitals, where no sentence begins."""
+    starts = tokens.find_keyword(word)
+    inside = [start for start in starts.tolist() if start and tokens.owners[start - 1] == tokens.owners[start]]
+    pairs = ((tokens.spellings[tokens.spelling_ids[at]] for at in (start - 1, start)) for start in inside)
+    capitals = [own[0].isupper() or before == "@" for before, own in pairs if before not in ".!?"]
+    return 3 * sum(capitals) > len(capitals)
 
 
 def _letters(text: str) -> str:
@@ -72,7 +80,4 @@ def _spellings(value: str, tokens: Tokens) -> Iterator[str]:
         yield from filter(None, [pair])
         if word == value or (min(len(word), len(value)) >= SHORTEST and value.startswith(word[: len(value)])):
             # The "door" of "Door Dash" is also a door.
-            capitals = (
-                sum(spelling[0].isupper() for spelling in _uses(word, tokens)) > len(tokens.find_keyword(word)) / 2
-            )
-            yield from [word] * (len(word) >= len(value) or capitals)
+            yield from [word] * (len(word) >= len(value) or _is_name(word, tokens))
