@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +33,10 @@ class Material:
     """The passages, in an order that does not depend on the rows'."""
     claims: Callable[[Aspect], np.ndarray]
     """Learns an aspect, and tells which passages make their texts match it."""
+
+    @cached_property
+    def centred(self) -> np.ndarray:
+        return unit(self.vectors - self.vectors.mean(axis=0))
 
 
 class Cluster(NamedTuple):
@@ -64,20 +70,31 @@ def code_book(material: Material, present: Sequence[Aspect]) -> list[Aspect]:
         free = (np.diff(groups.holds.indptr) > 0) & ~np.any([covered, *(own.passages for own in kept)], axis=0)
         found = list(_clusters(material, material.order[free[material.order]][: tuning.MOST_PASSAGES]))
         for cluster in _worth_trying(found, tried := tried or found):
-            # Praise and complaint of one subject are one aspect, even if its words are "rude" and "unfriendly".
-            aspect = Aspect(cluster.keywords.words, description=_described(groups, cluster), side="both")
-            if _is_new(claimed := material.claims(aspect), covered, kept):
-                kept.append(Proposed(aspect, claimed, cluster.centre))
+            if (proposed := _learned(material, cluster)) and _is_new(proposed.passages, covered, kept):
+                kept.append(proposed)
             if len(kept) >= most:
                 return under_parents(_named(kept, groups, present), groups, present)
     return under_parents(_named(kept, groups, present), groups, present)
 
 
+def _learned(material: Material, cluster: Cluster) -> Proposed | None:
+    """With as many of its keywords as keep its matches on the subject."""
+    words = cluster.keywords.words
+    nearness = (material.centred @ cluster.centre).astype(np.float32)
+    for count in dict.fromkeys([len(words), min(len(words), 2), 1]):
+        # Praise and complaint of one subject are one aspect, even if its words are "rude" and "unfriendly".
+        aspect = Aspect(words[:count], description=_described(material.groups, cluster, words[:count]), side="both")
+        claimed = material.claims(aspect)
+        if claimed.any() and nearness[claimed].mean() >= tuning.FAITHFUL * nearness[cluster.members].mean():
+            return Proposed(aspect, claimed, cluster.centre)
+    return None
+
+
 def _named(kept: Sequence[Proposed], groups: Groups, present: Sequence[Aspect]) -> list[Proposed]:
-    """After what each really counts, which may be more than its cluster."""
-    members = [own.passages for own in kept]
-    ranked, named = ranked_phrases(groups, members, tuning.CATALOGUE), []
-    names = shared_out(groups, members, ranked, [aspect.name for aspect in present])
+    """After what each really counts, which may be more than its cluster. One that no name fits is dropped."""
+    found = ranked_phrases(groups, [own.passages for own in kept], tuning.CATALOGUE, tuning.JOINED)
+    kept, ranked, named = list(compress(kept, found)), list(filter(None, found)), []
+    names = shared_out(groups, [own.passages for own in kept], ranked, [aspect.name for aspect in present])
     for own, name, phrases in zip(kept, names, ranked, strict=True):
         near = (phrase for phrase in (name, *phrases) if phrase.merit > name.merit - tuning.NEARLY_AS_GOOD)
         usual = next((phrase.parent for phrase in near if phrase.parent), "")
@@ -88,11 +105,14 @@ def _named(kept: Sequence[Proposed], groups: Groups, present: Sequence[Aspect]) 
 def _clusters(material: Material, free: np.ndarray) -> Iterator[Cluster]:
     """Like clusters that would get one name are one."""
     groups, mean = material.groups, material.vectors.mean(axis=0)
-    labels, vectors = np.full(len(material.vectors), -1), unit(material.vectors[free] - mean)
+    labels, vectors = np.full(len(material.vectors), -1), material.centred[free]
     labels[free] = recurring_clusters(vectors)
     while labels.max() >= 0:
         members = [labels == cluster for cluster in range(labels.max() + 1)]
-        centres, ranked = unit(group_means(vectors, labels[free])), ranked_phrases(groups, members, tuning.CATALOGUE)
+        centres, ranked = (
+            unit(group_means(vectors, labels[free])),
+            ranked_phrases(groups, members, tuning.CATALOGUE, tuning.JOINED),
+        )
         names = np.array([own[0].text.casefold() if own else str(i) for i, own in enumerate(ranked)])
         count, merged = connected_components((names[:, None] == names) & (centres @ centres.T > tuning.ALIKE))
         if count == len(members):
@@ -120,9 +140,9 @@ def _is_new(claimed: np.ndarray, covered: np.ndarray, kept: Sequence[Proposed]) 
     )
 
 
-def _described(groups: Groups, cluster: Cluster) -> str:
+def _described(groups: Groups, cluster: Cluster, words: Sequence[str]) -> str:
     """In the texts' own phrases. The learner reads it too, so it says nothing but what belongs."""
-    written = groups.phrases.written(cluster.members, words := cluster.keywords.words)
+    written = groups.phrases.written(cluster.members, words)
     phrases = list({text.casefold(): text for text in [*words[:1], *written[:3], *words[1:]]}.values())[:5]
     if groups.phrases.language != "en":
         return ", ".join([*phrases, "…"])

@@ -8,7 +8,6 @@ from itertools import chain, count
 import numpy as np
 
 from foto.geometry import unit
-from foto.text import one_line
 from foto.topics import tuning
 from foto.topics.groups import Groups
 from foto.topics.phrases import Phrase
@@ -73,7 +72,13 @@ def shared_out(
             chosen[group] = phrase._replace(text=_capitalised(phrase.text))
             used.add(gist(phrase.text))
     for group in (group for group in range(len(members)) if group not in chosen):
-        first = _capitalised(ranked[group][0].text) if ranked[group] else "Other texts" if members[group].any() else "No texts"
+        first = (
+            _capitalised(ranked[group][0].text)
+            if ranked[group]
+            else "Other texts"
+            if members[group].any()
+            else "No texts"
+        )
         numbered = (first + f" ({n})" * (n > 1) for n in count(1))
         name = next(own for own in chain(_answers(groups, members[group]), numbered) if gist(own) not in used)
         chosen[group] = Phrase(name, frozenset(), 0)

@@ -65,8 +65,15 @@ def naming_classes(tokens: Tokens) -> np.ndarray:
 
 class NounPhrases:
     def __init__(self, tokens: Tokens, weights: np.ndarray, classes: np.ndarray) -> None:
-        self.tokens, self.weights, self.classes = tokens, weights.astype(np.float32), np.where(classes == PERSON, OTHER, classes)
-        self.given_classes, self.names_someone = classes, np.bincount(tokens.owners, classes == PERSON, tokens.n_texts) > 0
+        self.tokens, self.weights, self.classes = (
+            tokens,
+            weights.astype(np.float32),
+            np.where(classes == PERSON, OTHER, classes),
+        )
+        self.given_classes, self.names_someone = (
+            classes,
+            np.bincount(tokens.owners, classes == PERSON, tokens.n_texts) > 0,
+        )
         self.language = (tokens.tokenizer.language or "").partition(",")[0]
         ids, size = tokens.key_ids, len(tokens.keys)
         self.holds = sparse.csc_array((np.ones(len(ids), bool), (tokens.owners, ids)), (tokens.n_texts, size))

@@ -94,7 +94,7 @@ def uncovered_list(result: Result, count: int) -> RenderableType:
     table, names = _table("row", "topic", "text"), [*(str(topic.id) for topic in result.topics), ""]
     for row, text in zip(rows.tolist(), result.own_texts.at(rows), strict=True):
         table.add_row(str(row), names[result.topic_index[row]], Text(one_line(text, EXAMPLE_WIDTH)))
-    rest = ["For all of them: foto export DIR --table uncovered --out FILE"] * (len(rows) < result.uncovered.sum())
+    rest = ["For all of them: foto export DIR --table uncovered --out FILE"] * bool(len(rows) < result.uncovered.sum())
     return Group(f"No aspect covers {counted(result.uncovered.sum(), 'text')}.", *[table] * bool(len(rows)), *rest)
 
 
