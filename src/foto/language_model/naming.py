@@ -46,7 +46,7 @@ def named_by(
         name, description = one_line(reply.name).strip(' ."“”'), one_line(reply.description)
         is_free = name.casefold() not in used - {aspect.name.casefold()}
         if is_free and _PHRASE.fullmatch(name) and len(name.split()) <= MOST_WORDS:
-            sound = description and not _NO_PROSE.search(description)
+            sound = description.endswith((".", "。")) and not _NO_PROSE.search(description)
             named[aspect.name] = Naming(name[0].upper() + name[1:], description if sound else aspect.description)
             used.add(name.casefold())
 
