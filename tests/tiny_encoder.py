@@ -5,7 +5,8 @@ import re
 
 import numpy as np
 from corpora import SYNONYMS, THEMES
-from safetensors.numpy import save_file
+from onnx import TensorProto, helper, numpy_helper, save_model
+from safetensors.numpy import load_file, save_file
 
 from foto.vectors.sentences.calibration import PAIRS
 
@@ -53,3 +54,39 @@ def write_encoder(folder, seed=0):
     (folder / "config.json").write_text(json.dumps(config))
     save_file({name: value.astype(np.float32) for name, value in weights.items()}, folder / "model.safetensors")
     return folder
+
+
+def write_onnx_encoder(folder, outputs=("last_hidden_state",), external=False):
+    """A token's state is its embedding, and a pooled output is their maximum. Returns each word's state."""
+    write_encoder(folder)
+    table = load_file(folder / "model.safetensors")["embeddings.word_embeddings.weight"]
+    (folder / "model.safetensors").unlink()
+    (folder / "config.json").write_text('{"model_type": "table"}')
+    nodes, given = [helper.make_node("Gather", ["table", "input_ids"], ["states"])], []
+    for name in outputs:
+        if name == "last_hidden_state":
+            nodes.append(helper.make_node("Identity", ["states"], [name]))
+        else:
+            nodes.append(helper.make_node("ReduceMax", ["states"], [name], axes=[1], keepdims=0))
+        shape = ["texts", "tokens", WIDTH] if name == "last_hidden_state" else ["texts", WIDTH]
+        given.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+    ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"])
+    graph = helper.make_graph(nodes, "table", [ids], given, [numpy_helper.from_array(table, "table")])
+    model = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 13)])
+    (folder / "onnx").mkdir()
+    save_model(model, folder / "onnx/model.onnx", save_as_external_data=external, location="model.onnx_data")
+    return dict(zip(json.loads((folder / "tokenizer.json").read_text())["model"]["vocab"], table, strict=True))
+
+
+def write_modules(folder, *modules, **settings):
+    """As sentence-transformers saves them. Each is a class, its settings, and any weights."""
+    listed = [{"path": "", "type": "sentence_transformers.models.Transformer"}]
+    for place, (name, config, *weights) in enumerate(modules, start=1):
+        listed.append({"path": f"{place}_{name}", "type": f"sentence_transformers.models.{name}"})
+        (own := folder / listed[-1]["path"]).mkdir(exist_ok=True)
+        (own / "config.json").write_text(json.dumps(config))
+        for arrays in weights:
+            save_file(arrays, own / "model.safetensors")
+    (folder / "modules.json").write_text(json.dumps(listed))
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(settings))
+    return str(folder)

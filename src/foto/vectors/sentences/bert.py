@@ -34,18 +34,13 @@ class Bert:
 
 
 def is_bert(config: dict) -> bool:
-    plain = config.get("position_embedding_type", "absolute") == "absolute"
+    plain = config.get("position_embedding_type", "absolute") == "absolute" and not config.get("is_decoder")
     return plain and (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
 
 
 def load_bert(path: Path) -> Bert:
     try:
         config = json.loads(path.with_name("config.json").read_bytes())
-        if not is_bert(config):
-            raise ValueError(
-                f"it is a model of type '{config.get('model_type')}'. foto runs BERT models from safetensors and any "
-                "other from ONNX; choose one of those, or pass your own vectors."
-            )
         stored = {name.removeprefix("bert."): np.asarray(value, np.float32) for name, value in load_file(path).items()}
 
         def pair(*names: str) -> Pair:

@@ -11,19 +11,18 @@ from jax import Array
 
 from foto import devices
 from foto.vectors.sentences.bert import Bert
+from foto.vectors.sentences.pooling import Pooling
 from foto.vectors.sentences.runtime import Network, Pieces
 
 CALL_TOKENS = {"gpu": 65_536, "cpu": 512}
 
 
-def jax_network(bert: Bert, first_token: bool) -> Network:
+def jax_network(bert: Bert, pooling: Pooling) -> Network:
     platform = devices.current().handle.platform
     stacked = jax.tree.map(lambda *layers: np.stack(layers), *bert.layers)
     weights = devices.put((bert.words, bert.places, bert.norm, stacked))
     precision = jnp.float16 if platform == "gpu" else jnp.float32
-    forward = jax.jit(
-        partial(_forward, heads=bert.heads, epsilon=bert.epsilon, first_token=first_token, precision=precision)
-    )
+    forward = jax.jit(partial(_forward, heads=bert.heads, epsilon=bert.epsilon, pooling=pooling, precision=precision))
 
     def run(pieces: Pieces) -> np.ndarray:
         # Each shape is compiled anew, so there is one for each doubling of the length, however few the texts are.
@@ -37,7 +36,7 @@ def jax_network(bert: Bert, first_token: bool) -> Network:
                 for row, i in enumerate(batch := members[start : start + rows]):
                     ids[row, : len(pieces[i])], lengths[row] = pieces[i], len(pieces[i])
                 calls.append((batch, forward(weights, ids, lengths)))
-        pooled = np.empty((len(pieces), bert.words.shape[1]), np.float32)
+        pooled = np.empty((len(pieces), len(pooling.modes) * bert.words.shape[1]), np.float32)
         for batch, vectors in calls:
             pooled[batch] = np.asarray(vectors)[: len(batch)]
         return pooled
@@ -46,7 +45,7 @@ def jax_network(bert: Bert, first_token: bool) -> Network:
 
 
 def _forward(
-    weights: Any, ids: Array, lengths: Array, heads: int, epsilon: float, first_token: bool, precision: Any
+    weights: Any, ids: Array, lengths: Array, heads: int, epsilon: float, pooling: Pooling, precision: Any
 ) -> Array:
     words, places, norm, layers = weights
     rows, size = ids.shape
@@ -74,4 +73,4 @@ def _forward(
 
     embedded = (words[ids] + places[None, :size]).reshape(rows * size, -1)
     states = jax.lax.scan(layer, normalised(norm, embedded), layers)[0].reshape(rows, size, -1)
-    return states[:, 0] if first_token else (states * real[:, :, None]).sum(axis=1) / lengths[:, None]
+    return pooling(states, lengths, jnp)

@@ -1,10 +1,9 @@
 """Turns texts into unit vectors. A text's vector does not depend on the texts around it."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import eq
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -13,15 +12,15 @@ import numpy as np
 
 from foto import devices
 from foto.errors import InputError
-from foto.files import fingerprint
 from foto.geometry import unit
 from foto.progress import Progress, silent
 from foto.vectors.sentences.bert import load_bert
 from foto.vectors.sentences.cache import VectorCache
-from foto.vectors.sentences.files import encoder_folder, weights_in
+from foto.vectors.sentences.files import Version
+from foto.vectors.sentences.hub import find_encoder
+from foto.vectors.sentences.pooling import Pooling
 from foto.vectors.sentences.runtime import Network, bert_network, onnx_network
 
-WINDOW = 256
 CHUNK = 50_000
 """Characters for each core between two writes to the cache, which is what an interrupted run can lose."""
 PRECISION = np.float16
@@ -29,41 +28,32 @@ PRECISION = np.float16
 
 
 class Encoder:
-    def __init__(self, name: str) -> None:
-        self.folder = encoder_folder(name)
-        self.name = str(self.folder.resolve()) if Path(name).is_dir() else name
-        weights = weights_in(self.folder)
-        assert weights
-        self.weights = weights
-        self.window = min(
-            self._setting("sentence_bert_config.json", "max_seq_length", WINDOW),
-            self._setting("config.json", "max_position_embeddings", WINDOW),
-        )
-        self.pools_first_token = self._setting("1_Pooling/config.json", "pooling_mode_cls_token", False)
+    def __init__(self, name: str, revision: str | None = None, identity: str | None = None) -> None:
+        """`name` is a folder or a name on the hub, which may end in @REVISION. An `identity` must be met."""
+        if not (is_folder := Path(name).is_dir()) and "@" in name and not Path(name).is_absolute():
+            name, _, revision = name.partition("@")
+        self.files = find_encoder(name, Version(revision, identity))
+        self.name = str(Path(name).resolve()) if is_folder else name
+        self.revision = None if is_folder else self.files.folder.name
+        self.weights, self.modules = self.files.weights, self.files.modules
         self._networks: dict[devices.Device, Network] = {}
-        self._loading, self._uses_cache = Lock(), True
+        self._loading, self.uses_cache = Lock(), True
 
     def __reduce__(self) -> tuple:
-        return _on_worker, (type(self), self.name, self.identity)
+        return _on_worker, (type(self), self.name, self.revision, self.identity)
 
     @cached_property
     def width(self) -> int:
         return self.encode(["a"]).shape[1]
 
-    def _setting(self, file: str, key: str, default: Any) -> Any:
-        path = self.folder / file
-        return (json.loads(path.read_bytes()).get(key) if path.is_file() else None) or default
-
-    @cached_property
+    @property
     def identity(self) -> str:
-        """Changes whenever the vectors would."""
-        parts = fingerprint(self.weights), fingerprint(self.folder / "tokenizer.json"), self.window
-        return hashlib.sha256(repr((*parts, self.pools_first_token)).encode()).hexdigest()
+        return self.files.identity
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Each distinct text is encoded once, and not at all if the cache has it."""
         # A GPU rounds differently, so its vectors are kept apart.
-        with VectorCache(self.identity + devices.current().name, PRECISION, self._uses_cache) as cache:
+        with VectorCache(self.identity + devices.current().name, PRECISION, self.uses_cache) as cache:
             vectors = cache.get(set(texts))
             missing = sorted(set(texts) - vectors.keys(), key=lambda text: (len(text), text))
             done = np.cumsum([0, *map(len, missing)])
@@ -80,21 +70,30 @@ class Encoder:
 
     def _encode(self, texts: Sequence[str]) -> np.ndarray:
         """A text longer than the window is read whole, in pieces of equal length."""
-        _, before, after = self._tokenizer
-        room, pieces, starts = self.window - len(before) - len(after), list[list[int]](), []
-        for ids in self.token_ids(texts):
+        (_, before, after), prompt = self._tokenizer, self._prompt_ids
+        pieces, starts = list[list[int]](), []
+        for ids in self.token_ids([self.modules.prompt + text for text in texts]):
             starts.append(len(pieces))
-            count = -(-len(ids) // room)
-            pieces += [
-                [*before, *ids[i * len(ids) // count : (i + 1) * len(ids) // count], *after] for i in range(count)
-            ]
-        return unit(np.add.reduceat(unit(self._network()(pieces)), starts))
+            # Each piece gets the prompt, whose last token may have fused with the text's first.
+            shared = _shared_start(prompt, ids[:-1])
+            head, ids = [*before, *ids[:shared]], ids[shared:]
+            count = -(-len(ids) // max(self.modules.window - len(head) - len(after), 1))
+            pieces += [[*head, *ids[i * len(ids) // count : (i + 1) * len(ids) // count], *after] for i in range(count)]
+        vectors = self._network()(pieces)
+        for layer in () if self.files.is_pooled else self.modules.layers:
+            vectors = layer(vectors)
+        return unit(np.add.reduceat(unit(vectors[:, : self.modules.width]), starts))
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         tokenizer = self._tokenizer[0]
         stop = tokenizer.encode(".", add_special_tokens=False, padding=None).ids
+        texts = [text.lower() for text in texts] if self.modules.lower_case else texts
         encodings = tokenizer.encode_batch(texts, add_special_tokens=False, padding=None, truncation=None)
         return [encoding.ids or stop for encoding in encodings]
+
+    @cached_property
+    def _prompt_ids(self) -> list[int]:
+        return self.token_ids([self.modules.prompt])[0] if self.modules.prompt else []
 
     @cached_property
     def _tokenizer(self) -> tuple[Any, list[int], list[int]]:
@@ -102,11 +101,12 @@ class Encoder:
         from tokenizers import Tokenizer
 
         try:
-            tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json")).compile()
+            tokenizer = Tokenizer.from_file(str(self.files.folder / "tokenizer.json")).compile()
         except Exception as error:  # the library raises no narrower class
             raise InputError(f"Cannot read the tokenizer of the encoder '{self.name}': {error}") from error
-        special = tokenizer.encode("", padding=None).ids
-        return tokenizer, special[: len(special) // 2], special[len(special) // 2 :]
+        special, around_a_word = (tokenizer.encode(text, padding=None).ids for text in ("", "a"))
+        before = _shared_start(special, around_a_word)
+        return tokenizer, special[:before], special[before:]
 
     def prepare(self) -> None:
         """Loads now what the first new text would wait for."""
@@ -120,19 +120,27 @@ class Encoder:
         return self._networks[device]
 
     def _load(self, device: devices.Device) -> Network:
-        if self.weights.suffix == ".onnx":
-            return onnx_network(self.weights, self.pools_first_token)
+        skipped = len(self._tokenizer[1]) + len(self._prompt_ids) if self._prompt_ids else 0
+        pooling = Pooling(self.modules.pooling or ("mean",), 0 if self.modules.pools_prompt else skipped)
+        if self.files.onnx:
+            return onnx_network(self.files.onnx, None if self.files.is_pooled else pooling)
         if device.handle is None:
-            return bert_network(load_bert(self.weights), self.pools_first_token, self.identity, self._uses_cache)
+            return bert_network(load_bert(self.weights), pooling, self.identity, self.uses_cache)
         from foto.vectors.sentences.bert_jax import jax_network
 
-        return jax_network(load_bert(self.weights), self.pools_first_token)
+        return jax_network(load_bert(self.weights), pooling)
+
+
+def _shared_start(first: Sequence[int], second: Sequence[int]) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 @lru_cache(maxsize=1)
-def _on_worker(kind: type[Encoder], name: str, identity: str) -> Encoder:
+def _on_worker(kind: type[Encoder], name: str, revision: str | None, identity: str) -> Encoder:
     """Loaded once in each of a cluster's workers, where it leaves nothing of the user's texts in a cache."""
-    if (encoder := kind(name)).identity != identity:
-        raise InputError(f"On a Dask worker, the encoder '{name}' is not the same as on this machine.")
-    encoder._uses_cache = False
+    try:
+        encoder = kind(name, revision, identity)
+    except InputError as error:
+        raise InputError(f"A Dask worker cannot load the same encoder as this machine. {error}") from error
+    encoder.uses_cache = False
     return encoder

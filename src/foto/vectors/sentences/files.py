@@ -1,72 +1,92 @@
-"""Finds an encoder's files: in a folder, among earlier downloads, or on Hugging Face."""
+"""Which files make an encoder, and which encoders are the defaults."""
 
+import hashlib
 import json
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from foto import telemetry
 from foto.errors import InputError
+from foto.files import fingerprint
 from foto.vectors.sentences.bert import is_bert
+from foto.vectors.sentences.modules import read_modules
+from foto.vectors.sentences.onnx_file import FINISHED, OnnxFile
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-WEIGHTS = ("model.safetensors", "onnx/model.onnx", "model.onnx")
-DESCRIPTIONS = ["config.json", "tokenizer.json", "sentence_bert_config.json", "1_Pooling/config.json", "modules.json"]
-TIMEOUT = 20
+SAFETENSORS, ONNX = "model.safetensors", ("onnx/model.onnx", "model.onnx")
 
 
-def weights_in(folder: Path) -> Path | None:
-    found = next((folder / name for name in _preferred(folder) if (folder / name).is_file()), None)
-    return found if (folder / "tokenizer.json").is_file() else None
+class Version(NamedTuple):
+    revision: str | None = None
+    """Where to find it on the hub."""
+    identity: str | None = None
+    """How to know it, in any revision or folder."""
 
 
-def _preferred(folder: Path) -> tuple[str, ...]:
-    """A BERT runs faster from its safetensors, and on a GPU too. Any other model runs only from ONNX."""
-    with suppress(OSError, ValueError, AttributeError):
-        if is_bert(json.loads((folder / "config.json").read_bytes())):
-            return WEIGHTS
-    return (*WEIGHTS[1:], WEIGHTS[0])
+PINNED = {
+    DEFAULT_ENCODER: Version(
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "07d9e041e453abe6f1aa30a49bd6a355901dbfd903ce6cfdab71423271645873"
+    ),
+    MULTILINGUAL_ENCODER: Version(
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "7d783f2bc1448b1095382357a1f6d770406c287025c6520440b66d335ab4d7c9"
+    ),
+}
+"""What the shipped weights were trained on."""
 
 
-def encoder_folder(name: str) -> Path:
-    """Asks the network only for an encoder that is not on this machine yet."""
-    if Path(name).is_dir():
-        if not weights_in(Path(name)):
-            raise InputError(f"'{name}' is not an encoder: it needs tokenizer.json and one of {', '.join(WEIGHTS)}.")
-        return Path(name)
-    telemetry.turn_off()
-    from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError
+class EncoderFiles:
+    def __init__(self, folder: Path, name: str) -> None:
+        """Refuses a folder that lacks anything, or holds a model that foto cannot run."""
+        self.folder, self.modules = folder, read_modules(folder, name)
+        found = [folder / file for file in runnable_weights(folder) if (folder / file).is_file()]
+        if not found and (folder / SAFETENSORS).is_file():
+            raise no_runnable_weights(folder, name)
+        if not (found and (folder / "tokenizer.json").is_file()):
+            weights = ", ".join((SAFETENSORS, *ONNX))
+            raise InputError(f"'{name}' is not an encoder: it needs tokenizer.json and one of {weights}.")
+        self.weights = found[0]
+        self.onnx = OnnxFile.read(self.weights) if self.weights.suffix == ".onnx" else None
+        for path in self.onnx.data if self.onnx else ():
+            if not path.is_file():
+                raise InputError(f"The encoder '{name}' lacks '{path.name}', which holds its weights.")
+        if self.onnx and self.is_pooled:
+            if self.modules.prompt and not self.modules.pools_prompt:
+                raise InputError(f"The ONNX file of '{name}' pools all tokens, and its prompt is to be left out.")
+            if self.modules.layers and self.onnx.pooled != FINISHED:
+                raise InputError(
+                    f"The ONNX file of '{name}' does not say whether its output '{self.onnx.pooled}' comes before or "
+                    f"after the {self.modules.layers[0].name} module. Export it with the tokens' states."
+                )
 
-    try:
-        tokenizer = try_to_load_from_cache(name, "tokenizer.json")
-        if isinstance(tokenizer, str) and weights_in(Path(tokenizer).parent):
-            return Path(tokenizer).parent
-        return _download(name)
-    except HFValidationError:
-        raise InputError(f"There is no encoder '{name}'. Give a folder, or a name such as {DEFAULT_ENCODER}.") from None
+    @property
+    def is_pooled(self) -> bool:
+        """Whether the network's own pooling is used. As in sentence-transformers, the model's settings come first."""
+        return bool(self.onnx and self.onnx.pooled and not (self.onnx.states and self.modules.pooling))
+
+    @cached_property
+    def identity(self) -> str:
+        """Changes whenever the vectors would."""
+        parts = [fingerprint(self.weights), fingerprint(self.folder / "tokenizer.json"), *self.modules.identity]
+        parts += [*map(fingerprint, self.onnx.data if self.onnx else ()), *["pooled"] * self.is_pooled]
+        return hashlib.sha256(repr(tuple(parts)).encode()).hexdigest()
 
 
-def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download, model_info
-    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+def runnable_weights(folder: Path) -> tuple[str, ...]:
+    """The best first. A BERT runs faster from its safetensors, and on a GPU too. Any other runs only from ONNX."""
+    return (SAFETENSORS, *ONNX) if is_bert(_config(folder)) else ONNX
 
-    try:
-        offered = {file.rfilename for file in model_info(name, timeout=TIMEOUT).siblings or []}
-        if offered.isdisjoint(WEIGHTS) or "tokenizer.json" not in offered:
-            raise InputError(f"'{name}' is not an encoder that foto can run: it needs tokenizer.json and weights.")
-        paths = {file: hf_hub_download(name, file) for file in DESCRIPTIONS if file in offered}
-        folder = Path(paths["tokenizer.json"]).parent
-        # The weights come last, so that their presence means that the download is complete.
-        hf_hub_download(name, next(file for file in _preferred(folder) if file in offered))
-    except (InputError, HFValidationError):
-        raise
-    except RepositoryNotFoundError:
-        raise InputError(f"There is no encoder '{name}', neither as a folder nor on huggingface.co.") from None
-    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        raise InputError(
-            f"The encoder '{name}' is not on this machine, and huggingface.co did not supply it "
-            f"({type(error).__name__}). Run this once with a network; or copy the model's folder here and give it "
-            "with --encoder FOLDER; or use --model foto, which needs no encoder."
-        ) from error
-    return folder
+
+def no_runnable_weights(folder: Path, name: str) -> InputError:
+    return InputError(
+        f"The encoder '{name}' is a model of type '{_config(folder).get('model_type')}' without "
+        f"{' or '.join(runnable_weights(folder))}. foto runs BERT models from safetensors and any other from ONNX; "
+        "choose one of those, or pass your own vectors."
+    )
+
+
+def _config(folder: Path) -> dict:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((folder / "config.json").read_bytes()))
+    return {}

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from foto import devices, telemetry
-from foto.errors import InputError
+from foto.errors import InputError, quoted
 from foto.vectors.sentences.bert import Bert
 from foto.vectors.sentences.cache import VectorCache
+from foto.vectors.sentences.onnx_file import OnnxFile
+from foto.vectors.sentences.pooling import Pooling
 
 Pieces = Sequence[Sequence[int]]
 Network = Callable[[Pieces], np.ndarray]
@@ -21,11 +22,17 @@ BATCH_TOKENS = 256
 """Few enough for a batch's activations to stay in the processor's cache."""
 GRAPH_VERSION = 1
 """Raised with each change to `bert_cpu`, so that no cached graph outlives it."""
+INPUTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "input_ids": np.asarray,
+    "attention_mask": np.ones_like,
+    "token_type_ids": np.zeros_like,
+    "position_ids": lambda ids: np.indices(ids.shape)[1],
+}
 
 
-def bert_network(bert: Bert, first_token: bool, identity: str, cached: bool) -> Network:
+def bert_network(bert: Bert, pooling: Pooling, identity: str, cached: bool) -> Network:
     session, words, places = _session(_graph(bert, identity, cached)), bert.words, bert.places
-    return _batched(lambda ids: session.run(None, {"embedded": words[ids] + places[: ids.shape[1]]})[0], first_token)
+    return _batched(lambda ids: session.run(None, {"embedded": words[ids] + places[: ids.shape[1]]})[0], pooling)
 
 
 def _graph(bert: Bert, identity: str, cached: bool) -> bytes:
@@ -39,19 +46,22 @@ def _graph(bert: Bert, identity: str, cached: bool) -> bytes:
     return found[key].tobytes()
 
 
-def onnx_network(path: Path, first_token: bool) -> Network:
+def onnx_network(file: OnnxFile, pooling: Pooling | None) -> Network:
+    """Without a pooling, the file's own is used."""
     try:
-        session = _session(str(path))
+        session = _session(str(file.path))
     except Exception as error:  # the library's errors share no narrower class
-        raise InputError(f"Cannot read the encoder '{path}': {error}") from error
-    names, output = [entry.name for entry in session.get_inputs()], session.get_outputs()[0].name
+        raise InputError(f"Cannot read the encoder '{file.path}': {error}") from error
+    types = {entry.name: np.int32 if entry.type == "tensor(int32)" else np.int64 for entry in session.get_inputs()}
+    if others := [name for name in types if name not in INPUTS]:
+        raise InputError(f"foto cannot run the encoder '{file.path}': it takes the input {quoted(others, 3)}.")
 
     def states(ids: np.ndarray) -> np.ndarray:
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return session.run([output], {name: inputs[name] for name in names})[0]
+        inputs = {name: INPUTS[name](ids).astype(own) for name, own in types.items()}
+        return session.run([file.states if pooling else file.pooled], inputs)[0].astype(np.float32, copy=False)
 
     # Its own 8-bit operators would tie a text's vector to its batch.
-    return _batched(states, first_token, alone=b"DynamicQuantize" in path.read_bytes())
+    return _batched(states, pooling, alone=file.quantises)
 
 
 def _session(model: str | bytes) -> Any:
@@ -64,11 +74,11 @@ def _session(model: str | bytes) -> Any:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def _batched(states: Callable[[np.ndarray], np.ndarray], first_token: bool, alone: bool = False) -> Network:
+def _batched(states: Callable[[np.ndarray], np.ndarray], pooling: Pooling | None, alone: bool = False) -> Network:
     def run(pieces: Pieces) -> np.ndarray:
         def pooled(batch: list[int]) -> np.ndarray:
             last = states(np.array([pieces[i] for i in batch], np.int64))
-            return last[:, 0].copy() if first_token else last.mean(axis=1)
+            return pooling(last, np.full(len(last), last.shape[1])) if pooling and last.ndim == 3 else last
 
         by_length, batches = defaultdict(list), []
         for i, piece in enumerate(pieces):
