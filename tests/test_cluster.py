@@ -13,15 +13,17 @@ import pandas as pd
 import psutil
 import pytest
 from corpora import assert_same_answers, large_table, map_width
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import foto
+from foto.progress import silent
 from foto.table import splitting
 from foto.workers import cluster as clusters
 
 pytestmark = pytest.mark.xdist_group("cluster")
 ASPECTS = {"money": ["refund", "invoice"], "rare": ["volcano"]}
 TABLE = large_table()
+CORES = "__import__('foto.devices').devices.cores()"
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
 
@@ -165,6 +167,33 @@ def test_a_folder_that_the_workers_do_not_share_is_named(cluster, files, tmp_pat
     Path("work").mkdir()
     with pytest.raises(foto.InputError, match="cannot read and write 'work'"):
         foto.FocusMap().fit(foto.scan_parquet(files), client=cluster.client)
+
+
+def test_the_workers_on_one_host_share_its_cores(cluster, tmp_path):
+    eight = "import joblib; joblib.cpu_count = lambda: 8"
+    cluster.client.run(exec, eight)
+    try:
+        shares = clusters.Cluster(cluster.client, tmp_path).map(eval, [CORES] * 4, {}, "", silent)
+    finally:
+        cluster.client.run(exec, "import joblib, importlib; importlib.reload(joblib)")
+    assert shares == [4] * 4
+
+
+def test_an_adaptive_cluster_gets_its_first_worker_from_the_work(tmp_path, monkeypatch):
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "processes": False,
+        "protocol": "tcp",
+        "threads_per_worker": 1,
+    }
+    with LocalCluster(n_workers=0, **options) as own, Client(own, set_as_default=False) as client:
+        workers = clusters.Cluster(client, tmp_path)
+        with monkeypatch.context() as patch, pytest.raises(foto.InputError, match="has no worker"):
+            patch.setattr(clusters, "PATIENCE", 0)
+            workers.map(pow, [2], 2, "", silent)
+        own.adapt(minimum=0, maximum=1, interval="100ms")
+        assert workers.map(pow, [2, 3], 2, "", silent) == [4, 9]
 
 
 def test_an_unreachable_scheduler_is_named(files, run, tmp_path, monkeypatch):

@@ -1,16 +1,18 @@
 """Where the heavy work runs. Without a GPU, FocusMap needs no JAX and does not start it."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from threading import Lock
 from typing import Any
 
 from foto.errors import InputError, unknown
 
 CHOICES = "auto", "cpu", "gpu", "jax"
+THREADED_FROM = 5000
+"""Rows. Below that, BLAS's threads save little, and on a busy machine they wait for each other at every product."""
 
 
 @dataclass(frozen=True)
@@ -82,5 +84,41 @@ def shared_by(tasks: int) -> Iterator[None]:
 
 
 def cores() -> int:
-    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(present // _tasks.get(), 1)
+    """This task's share of what the affinity and a container's quota allow."""
+    from joblib import cpu_count
+
+    return max(cpu_count() // _tasks.get(), 1)
+
+
+def threads_for(rows: int) -> AbstractContextManager[None]:
+    """For all the work on a corpus of this size."""
+    return blas_threads(cores() if rows >= THREADED_FROM else 1)
+
+
+_limits: list[int] = []
+_unlimited: list[tuple[Any, int]] = []
+_limiting = Lock()
+
+
+@contextmanager
+def blas_threads(most: int) -> Iterator[None]:
+    """Never more than the user has set. The limit is the whole process's, so the last to leave lifts it."""
+    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be limited)
+    from threadpoolctl import ThreadpoolController
+
+    def apply() -> None:
+        for library, own in _unlimited:
+            library.set_num_threads(min([own, *_limits]))
+
+    with _limiting:
+        if not _limits:
+            libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+            _unlimited[:] = [(library, library.num_threads) for library in libraries if library.num_threads]
+        _limits.append(most)
+        apply()
+    try:
+        yield
+    finally:
+        with _limiting:
+            _limits.remove(most)
+            apply()

@@ -8,7 +8,8 @@ import hashlib
 import logging
 import pickle
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -23,7 +24,7 @@ from foto.progress import Progress, silent
 from foto.workers.local import Submit, Workers
 
 CONNECTING, PATIENCE = 5, 60
-"""Seconds to wait for the scheduler and a first worker; and in a run, for any worker to come back."""
+"""Seconds to wait for the scheduler; and for a worker, unless the cluster is known to have asked for one."""
 _opening = Lock()
 
 
@@ -56,17 +57,16 @@ class Cluster(Workers):
     remote = True
 
     def __init__(self, client: Any, folder: str | Path | None = None) -> None:
-        """Checks now that every worker can do the work."""
+        """Checks now that every worker can do the work. An adaptive cluster may have none until it gets a task."""
         super().__init__(folder)
         if not hasattr(client, "get_executor"):
             raise InputError(f"The client must be a dask.distributed.Client, not a {type(client).__name__}.")
-        self._client, self._seen, self._count = client, 0.0, 0
-        try:
-            client.wait_for_workers(1, timeout=CONNECTING)
-        except TimeoutError:
-            raise InputError("The Dask cluster has no worker. Start one with `dask worker ADDRESS`.") from None
+        self._client, self._seen, self._had_workers = client, 0.0, False
+        self._per_host: Counter[str] = Counter()
         with self._parcel(None) as parcel:
-            replies = client.run(_guarded(), pickle.dumps((_try_folder, self.folder, "cpu", parcel)))
+            # One that is just being retired gives no reply.
+            task = pickle.dumps((_try_folder, self.folder, "cpu", parcel, {}))
+            replies = client.run(_guarded(), task, on_error="ignore")
         for reply in replies.values():
             _unwrapped(reply)
 
@@ -75,14 +75,25 @@ class Cluster(Workers):
 
     def _threads(self, progress: Progress = silent) -> int:
         """Asked anew as the run goes on, since workers come and go."""
-        if (now := time.monotonic()) - self._seen > 1 or not self._count:
-            self._count = sum(self._client.nthreads().values())
-            if not self._count and now - self._seen > PATIENCE:
+        from distributed.comm import get_address_host
+
+        if (now := time.monotonic()) - self._seen > 1 or not self._per_host:
+            self._per_host = Counter()
+            for address, threads in self._client.nthreads().items():
+                self._per_host[get_address_host(address)] += threads
+            if self._per_host:
+                self._seen, self._had_workers = now, True
+            elif now - self._seen <= PATIENCE or self._awaits_workers():
+                progress("Waiting for a Dask worker", min(int(now - self._seen), PATIENCE - 1), PATIENCE)
+            elif self._had_workers:
                 raise InputError("The Dask cluster has lost all its workers.")
-            if not self._count:
-                progress("Waiting for a Dask worker to come back", int(now - self._seen), PATIENCE)
-            self._seen = now if self._count else self._seen
-        return max(self._count, 1)
+            else:
+                raise InputError("The Dask cluster has no worker. Start one with `dask worker ADDRESS`.")
+        return max(self._per_host.total(), 1)
+
+    def _awaits_workers(self) -> bool:
+        """A batch system may keep them queued for long."""
+        return bool(getattr(self._client.cluster, "plan", None))
 
     @contextmanager
     def _running(self, function: Callable, shared: Any, count: int) -> Iterator[Submit]:
@@ -90,10 +101,10 @@ class Cluster(Workers):
         from distributed.comm import CommClosedError
 
         executor, run, device = self._client.get_executor(pure=False), _guarded(), devices.current().choice
-        self._seen, self._count = time.monotonic(), 0
+        self._seen, self._per_host = time.monotonic(), Counter()
         try:
             with self._parcel(shared) as parcel:
-                yield lambda item: executor.submit(run, pickle.dumps((function, item, device, parcel)))
+                yield lambda item: executor.submit(run, pickle.dumps((function, item, device, parcel, self._per_host)))
         except KilledWorker as error:
             raise InputError("One shard has ended several Dask workers. Give each about 2 GB a thread.") from error
         except (CancelledError, CommClosedError) as error:
@@ -117,8 +128,6 @@ def _guarded() -> Callable[[bytes], bytes | str]:
     version = __version__
 
     def foto_shard(task: bytes) -> bytes | str:
-        from distributed import get_worker
-
         try:
             import foto
 
@@ -130,22 +139,33 @@ def _guarded() -> Callable[[bytes], bytes | str]:
             return f"A Dask worker has {has}, and this machine has foto {version}. Install the same version on all."
         from foto.workers.cluster import run_task
 
-        try:
-            threads = get_worker().state.nthreads
-        except ValueError:  # outside a task
-            threads = 1
-        return run_task(task, threads)
+        return run_task(task)
 
     return foto_shard
 
 
-def run_task(task: bytes, threads: int) -> bytes:
+def run_task(task: bytes) -> bytes:
     """On a worker."""
-    function, item, device, parcel = pickle.loads(task)
+    from tokenizers import set_max_threads
+
+    function, item, device, parcel, per_host = pickle.loads(task)
     with _opening:
         shared = _opened(*parcel)
-    with devices.using(device), devices.shared_by(threads):
+    with devices.using(device), devices.shared_by(_tasks_here(per_host)), devices.blas_threads(devices.cores()):
+        set_max_threads(devices.cores())
         return pickle.dumps(function(item, shared), protocol=5)
+
+
+def _tasks_here(per_host: Mapping[str, int]) -> int:
+    """The threads of all workers on this host. One that has just joined is not counted yet."""
+    from distributed import get_worker
+    from distributed.comm import get_address_host
+
+    try:
+        worker = get_worker()
+    except ValueError:  # outside a task
+        return 1
+    return max(per_host.get(get_address_host(worker.address), 0), worker.state.nthreads)
 
 
 @lru_cache(maxsize=1)

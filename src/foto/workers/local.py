@@ -76,8 +76,6 @@ class Workers:
 
     @contextmanager
     def _running(self, function: Callable, shared: Any, count: int) -> Iterator[Submit]:
-        from threadpoolctl import threadpool_limits
-
         threads, abandoned = min(self._threads(), count), Event()
 
         def run(item: Any) -> Any:
@@ -85,7 +83,7 @@ class Workers:
             with devices.shared_by(threads):
                 return function(item, shared)
 
-        with threadpool_limits(devices.cores() // threads, "blas"), ThreadPoolExecutor(threads) as pool:
+        with devices.blas_threads(devices.cores() // threads), ThreadPoolExecutor(threads) as pool:
             try:
                 yield lambda item: pool.submit(copy_context().run, run, item)
             finally:
