@@ -1,12 +1,18 @@
 """Other languages, and the debris that real texts carry."""
 
 import hashlib
+import re
 import unicodedata
+from pathlib import Path
 
 import pytest
 from corpora import themed_texts
+from sklearn.metrics import roc_auc_score
+from translations import OTHERS, REFUNDS
 
 import foto
+from foto.vectors.sentences import bridge, hub
+from foto.words import foreign
 from foto.words.detection import detect_language
 from foto.words.language import stop_words
 
@@ -92,6 +98,84 @@ def test_a_topic_of_links_and_emoji_is_not_named_after_them(encoder, texts):
     littered = [f"https://example.org/{number} 😡 @helpdesk" for number in range(60)]
     topics = foto.FocusMap(encoder=encoder).fit([*texts, *littered]).analysis_.topics()
     assert not topics["name"].str.contains("http|example|😡|helpdesk").any()
+
+
+FOREIGN = [text for own in REFUNDS.values() for text in own]
+UNRELATED = [text for own in OTHERS.values() for text in own]
+COUNTED = "28 texts are not in English: 7 in German, 7 in Spanish, 7 in French, 7 in Italian."
+
+
+@pytest.fixture(scope="module")
+def english():
+    return foto.load_example()["text"].dropna().drop_duplicates()[:300].tolist()
+
+
+def refunds(analysis):
+    return analysis.documents()["match_refund"].to_numpy()
+
+
+@pytest.mark.xdist_group("multilingual")
+@pytest.mark.parametrize("options", [{}, {"language": "en,de,es,fr,it"}, {"sample_size": 150}])
+def test_refund_requests_in_four_languages_match_among_english_texts(english, options):
+    analysis = foto.FocusMap(["refund"], **options).fit(english + FOREIGN).analysis_
+    assert refunds(analysis)[300:].sum() >= 24
+    assert any(COUNTED in notice for notice in analysis._result.notices)
+    assert {"ich", "il", "le", "mi"}.isdisjoint(analysis._result.vocabulary.labels)
+
+
+@pytest.mark.xdist_group("multilingual")
+def test_the_fast_setting_reads_foreign_texts_by_their_meaning(english):
+    analysis = foto.FocusMap(["refund"], fast=True).fit(english + FOREIGN + UNRELATED).analysis_
+    assert roc_auc_score([1] * 28 + [0] * 16, analysis.documents()["relevance_refund"][300:]) > 0.9
+
+
+@pytest.mark.xdist_group("multilingual")
+def test_foreign_texts_are_placed_on_an_english_analysis_with_their_sentiment(analysis, tmp_path):
+    opinions = ["Der Service war wunderbar, vielen Dank an das Team!", "Un servicio horrible, nunca vuelvo a comprar."]
+    analysis.place([*FOREIGN, *UNRELATED, *opinions]).save(tmp_path / "placed")
+    placed = foto.load(tmp_path / "placed")
+    assert refunds(placed)[:28].sum() >= 24
+    assert refunds(placed)[28:].sum() <= 2
+    assert placed.documents()["sentiment"].tolist()[-2:] == ["positive", "negative"]
+    assert "46 texts are not in English" in placed._result.notices[-1]
+
+
+@pytest.mark.xdist_group("multilingual")
+def test_english_requests_match_among_german_texts():
+    lines = (Path(__file__).parents[1] / "training/feedback/languages.txt").read_text("utf-8").splitlines()
+    german = [re.sub(r"\{.*?\}", "", line) for line in lines if line.endswith("}")][:50] + REFUNDS["de"]
+    asked = ["I want a refund for my order.", "Please give me my money back.", "How can I get a refund?"]
+    analysis = foto.FocusMap({"refund": ["Rückerstattung"]}).fit([*german, *asked, "The bed was very hard."]).analysis_
+    assert refunds(analysis)[-4:].tolist() == [True, True, True, False]
+
+
+def test_foreign_texts_that_cannot_be_read_are_counted_in_a_notice(english, monkeypatch):
+    def offline(*arguments):
+        raise hub.Unavailable("Run this once with a network.")
+
+    monkeypatch.setattr(bridge, "_bridge", offline)
+    (notice,) = foto.FocusMap(["refund"]).fit(english + FOREIGN).analysis_._result.notices
+    assert notice.startswith(COUNTED)
+    assert notice.endswith("with a network.")
+
+
+def test_every_model_says_how_many_placed_texts_are_foreign(model, texts):
+    assert COUNTED in model.analysis_.place(texts[:40] + FOREIGN)._result.notices[-1]
+    assert not model.analysis_.place(texts[:40])._result.notices
+
+
+def test_short_or_sloppy_english_is_not_foreign(english, monkeypatch):
+    sloppy = ["Visa or Mastercard?", "thx m8 u r gr8", "Nothimg", "Awwweesssooomee!", "Dr Okonkwo, Siobhan & Priyanka"]
+    sloppy += [
+        "Magento SQLSTATE[HY000] PDO nginx",
+        "ｗｈｅｒｅ ｉｓ ｍｙ ｃａｒｄ",
+        "@kundendienst #schade lol",
+        "ಠ_ಠ",
+        "café crème",
+    ]
+    assert not foreign.count_foreign(sloppy, "en")
+    monkeypatch.setattr(foreign, "classifier", lambda: pytest.fail("Plain English has loaded the classifier."))
+    assert not foreign.count_foreign(english, "en")
 
 
 def test_the_stop_words_are_those_that_the_benchmarks_were_measured_with():

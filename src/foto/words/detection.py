@@ -57,12 +57,12 @@ def _shows(text: str, language: str) -> bool:
 
 
 def _classify(text: str) -> str:
-    code = _classifier().classify(text)[0]
+    code = classifier().classify(text)[0]
     return ALIASES.get(code, code)
 
 
 @cache
-def _classifier() -> Any:
+def classifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     classifier = LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -1,0 +1,98 @@
+"""Finds the texts that are not in a corpus's main language.
+
+Jargon, names and typos fail a dictionary, and a short line gets some language from any classifier. So a text is foreign
+only if it fails the dictionary and the classifier finds it far likelier in another language.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+
+from foto.text import counted
+from foto.words.detection import classifier
+from foto.words.language import ALIASES, is_word_of
+from foto.words.split import readable
+
+BEGINNING = 400
+"""The characters of a text that decide."""
+FEWEST_UNKNOWN = 3
+"""Words. Hardly any English text has so many, and an English corpus is then spared loading the classifier."""
+SURE, LIKELY = (0.6, 25), (0.85, 10)
+"""The most of a text's letters that lie in known words, and the least log-odds against the main language.
+
+The second is enough for a language that other texts have shown to be there.
+"""
+_WORD = re.compile(r"[^\W\d_]+")
+_HANDLE = re.compile(r"[@#]\w+")
+_BEYOND_LATIN = "\u0370"
+
+
+class _Unknown(dict[str, int]):
+    """The unknown words in each run of characters between spaces, worked out once."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def __missing__(self, run: str) -> int:
+        words = [word for word in _WORD.findall(run.lower()) if not is_word_of(word, self.language)]
+        # A script may have no spaces, and then one run is a whole sentence.
+        self[run] = sum(len(set(word)) if max(word) >= _BEYOND_LATIN else 1 for word in words)
+        return self[run]
+
+
+def foreign_languages(texts: Sequence[str], main: str, expected: Collection[str] = ()) -> list[str | None]:
+    """For each text its language, or None for the main one."""
+    unknown, fewest = _Unknown(main).__getitem__, 1 if expected else FEWEST_UNKNOWN
+
+    def is_odd(text: str) -> bool:
+        return sum(map(unknown, text.split())) >= fewest
+
+    @cache
+    def language_of(text: str) -> str | None:
+        text = _HANDLE.sub(" ", unicodedata.normalize("NFKC", readable(text)))
+        words = set(_WORD.findall(text.lower()))
+        known = sum(len(word) for word in words if is_word_of(word, main)) / max(sum(map(len, words)), 1)
+        strange = sum(map(unknown, words))
+        if strange < fewest or known > (LIKELY if expected else SURE)[0]:
+            return None
+        scores: dict[str, float] = {}
+        for code, score in classifier().rank(text):
+            scores.setdefault(ALIASES.get(code, code), score)
+        if main not in scores:
+            return None
+        best, likeliest = next(iter(scores)), next((code for code in scores if code in expected), main)
+        # A short text is easily taken for a sister language, so one that is expected has the better claim.
+        if scores[likeliest] - scores[main] >= LIKELY[1] > scores[best] - scores[likeliest]:
+            return likeliest
+        sure = strange >= FEWEST_UNKNOWN and known <= SURE[0] and scores[best] - scores[main] >= SURE[1]
+        return best if sure else None
+
+    return [language_of(text[:BEGINNING]) if is_odd(text[:BEGINNING]) else None for text in texts]
+
+
+def count_foreign(texts: Sequence[str], main: str, expected: Collection[str] = ()) -> Counter[str]:
+    return Counter(filter(None, foreign_languages(texts, main, expected)))
+
+
+def in_words(counts: Mapping[str, int], main: str, most: int = 6) -> str:
+    """Such as "9 texts are not in English: 7 in German, 2 in French"."""
+    ranked, total = sorted(counts.items(), key=lambda own: (-own[1], own[0])), sum(counts.values())
+    parts = [f"{count:,} in {_name(code)}" for code, count in ranked[:most]]
+    parts += [f"{sum(count for _, count in ranked[most:]):,} in other languages"] * (len(ranked) > most)
+    return f"{counted(total, 'text')} {'is' if total == 1 else 'are'} not in {_name(main)}: {', '.join(parts)}"
+
+
+def keywords_only_notices(texts: Sequence[str], language: str | None) -> list[str]:
+    """For a model that knows no meaning across languages."""
+    if not language or not (sure := count_foreign(texts, main := language.partition(",")[0])):
+        return []
+    found = in_words(count_foreign(texts, main, list(sure)), main)
+    return [f"{found}. This model finds those only by keywords in their own language; FocusMap finds them by meaning."]
+
+
+def _name(code: str) -> str:
+    from babel import Locale
+
+    return Locale("en").languages.get({"hbs": "sh"}.get(code, code), code)
