@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from foto.analysis.result import Novelty, Result
+from foto.analysis.parents import with_keywords, with_parents, without_parents
+from foto.analysis.result import MODEL_NAMES, Novelty, Result
 from foto.analysis.selection import weighted
-from foto.aspects.definition import Aspect
+from foto.analysis.settings import Settings
+from foto.aspects.definition import Aspect, as_aspects
 from foto.errors import InputError
 from foto.findings.audit import with_audits
 from foto.progress import Progress, silent
@@ -20,15 +22,54 @@ from foto.table.text_column import find_column, has_column
 from foto.table.weights import read_weights
 from foto.workers.local import Workers
 
+if TYPE_CHECKING:
+    from foto.language_model.chat import LanguageModel
+
 
 def pipeline(model: str) -> ModuleType:
     """Imported on demand, so that reading an analysis starts no model."""
     return import_module("foto.focusmap.pipeline" if model == "focus" else "foto.papers.pipeline")
 
 
+def fit(model: str, corpus: Corpus, aspects: Sequence[Aspect], *arguments: Any, **options: Any) -> Result:
+    """The further arguments are those of the model's own `fit`."""
+    return with_parents(pipeline(model).fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
+
+
+def fit_proposing(
+    corpus: Corpus,
+    aspects: Sequence[Aspect],
+    settings: Settings,
+    *arguments: Any,
+    namer: "LanguageModel | None",
+    **options: Any,
+) -> Result:
+    """A FocusMap with the aspects, and with those that they miss."""
+    from foto.proposals.pipeline import Proposer
+
+    result = pipeline("focus").fit(
+        corpus, proposer := Proposer(aspects, settings.seed, namer), settings, *arguments, **options
+    )
+    return replace(with_parents(result, proposer.book), notices=[*result.notices, *proposer.notices])
+
+
+def propose(result: Result, namer: "LanguageModel | None", progress: Progress) -> tuple[list[Aspect], list[str]]:
+    """What the result's aspects miss; with notices."""
+    from foto.proposals.pipeline import Proposer
+
+    if result.model != "focus":
+        raise InputError(f"{MODEL_NAMES[result.model]} reads no passages, so it cannot propose aspects. Use FocusMap.")
+    pipeline("focus").choose(
+        without_parents(result), proposer := Proposer(result.book, result.settings.seed, namer), progress
+    )
+    return proposer.proposed, proposer.notices
+
+
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:
-    focused = with_audits(pipeline(result.model).focus(result, aspects, ranking, progress), result)
-    return replace(focused, weight=result.weight, batches=result.batches)
+    book = as_aspects(aspects)
+    focused = pipeline(result.model).focus(without_parents(result), with_keywords(book), ranking, progress)
+    focused = with_audits(with_parents(focused, book), result)
+    return replace(focused, weight=result.weight, batches=result.batches, stamp=result.stamp)
 
 
 def place(
@@ -37,8 +78,10 @@ def place(
     """An audit was of the old texts, and so stays behind. `novelty` asks for the texts that fit nothing."""
     if not len(new):
         raise InputError("There is no text to place.")
+    new = new.to_follow(result.corpus) if append else new
     weight, unweighted = _weight_for(result, new, append) if novelty else (None, [])
-    placed = pipeline(result.model).place(result, new, append, vectors, progress, workers, novelty)
+    placed = pipeline(result.model).place(without_parents(result), new, append, vectors, progress, workers, novelty)
+    placed = with_parents(placed, result.book)
     stale = [f"The audit of '{a.name}' was of the earlier texts, and is not kept." for a in result.aspects if a.audit]
     aspects = [replace(aspect, audit=None, judgements=()) for aspect in placed.aspects]
     placed = replace(placed, aspects=aspects, notices=[*new.notices, *stale, *unweighted], weight=None, batches=())

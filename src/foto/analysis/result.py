@@ -10,17 +10,21 @@ import numpy as np
 
 from foto.analysis.settings import Settings
 from foto.aspects.definition import SENTIMENTS, Aspect, aspect_index
+from foto.aspects.hierarchy import families
 from foto.errors import unknown
 from foto.records import Record
 from foto.table.corpus import Corpus
 from foto.table.weights import read_weights
+from foto.text import listed
 from foto.topics.describe import without_repeats
 from foto.topics.tree import Layer, Topic, flattened, ids_by_layer, indices
+from foto.words.aside import NOTHING, Aside, OwnTexts
 from foto.words.tokens import Tokenizer
 from foto.words.vocabulary import Vocabulary
 
 MODEL_NAMES = {"focus": "FocusMap", "foto": "FoTo", "wtm": "WTM", "plsv": "PLSV"}
-ROW_ARRAYS = "positions", "relevance", "matches", "keyword_hits", "close_rows", "quotes", "sentiments", "overall"
+BY_ASPECT = "relevance", "matches", "keyword_hits", "close_rows", "quotes", "sentiments"
+ROW_ARRAYS = "positions", "overall", *BY_ASPECT
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,13 @@ class FoundAspect:
     """As it was read: "positive", "negative", or None for a subject that takes both."""
     unsure: bool = False
     """Whether its count is likely to be far off."""
+    inherited: Sequence[str] = ()
+    """Of a parent: the keywords of all below it."""
+
+    @property
+    def keywords(self) -> Sequence[str]:
+        """What `Result.keyword_hits` points into."""
+        return (*self.definition.keywords, *self.inherited)
 
     @property
     def name(self) -> str:
@@ -87,6 +98,7 @@ class Result(Generic[Model]):
     layers: Sequence[Layer]
     """The model's topics, then each edit."""
     aspects: Sequence[FoundAspect]
+    """Each parent stands before its children."""
     positions: np.ndarray
     """Texts by dimensions; NaN for a text that cannot be placed."""
     relevance: np.ndarray
@@ -116,6 +128,24 @@ class Result(Generic[Model]):
     """Temporary folders with shards in them, which last as long as a result holds them."""
     stamp: str | None = None
     """Which save of its folder it was opened from."""
+    aside: Aside = NOTHING
+    """The non-answers, and the parts of texts that their writers did not write."""
+
+    @cached_property
+    def own_texts(self) -> OwnTexts:
+        """The texts as the model read them."""
+        return OwnTexts(self.corpus, self.aside)
+
+    def set_aside(self, rows: np.ndarray) -> list[list[tuple[int, int]]]:
+        """For each of these rows, where the parts that were not read start and end in its stripped text."""
+        return self.aside.spans(rows)
+
+    @property
+    def unread(self) -> list[str]:
+        """Notices of what was set aside, and how often."""
+        words = listed([f"“{word}”" for word in self.tokenizer.ignored if word not in self.settings.ignore])
+        restating = f"Kept out of topics, since they only restate a column: {words}. To keep them in: --ignore none."
+        return [*self.aside.notices(self.tokenizer.own_words, self.chosen), *[restating] * bool(words)]
 
     @property
     def row_arrays(self) -> dict[str, np.ndarray]:
@@ -126,14 +156,15 @@ class Result(Generic[Model]):
 
         def passage(row: int) -> str:
             if aspect is None or self.quotes is None or not self.matches[row, aspect]:
-                return self.corpus.texts[row]
+                return self.own_texts[row]
             return self.corpus.texts[row].strip()[slice(*self.quotes[row, aspect])]
 
         return list(islice(without_repeats(map(passage, rows), str), count))
 
     def passages(self, rows: np.ndarray, aspect: int) -> list[str]:
         """What these matches say about the aspect."""
-        texts = [self.corpus.texts[row].strip() for row in rows.tolist()]
+        source = self.own_texts if self.quotes is None else self.corpus.texts
+        texts = [source[row].strip() for row in rows.tolist()]
         spans = [(0, None)] * len(rows) if self.quotes is None else self.quotes[rows, aspect].tolist()
         return [text[start:stop] for text, (start, stop) in zip(texts, spans, strict=True)]
 
@@ -147,6 +178,36 @@ class Result(Generic[Model]):
             return {}
         counts = np.bincount(self.sentiments[self.matches[:, aspect], aspect], minlength=len(SENTIMENTS))
         return dict(zip(SENTIMENTS, counts.tolist(), strict=True))
+
+    @property
+    def book(self) -> list[Aspect]:
+        return [found.definition for found in self.aspects]
+
+    @cached_property
+    def families(self) -> list[list[int]]:
+        """For each aspect, itself and all below it."""
+        return families(self.book)
+
+    @cached_property
+    def leaves(self) -> list[int]:
+        """The aspects without children."""
+        return [s for s, family in enumerate(self.families) if len(family) == 1]
+
+    @cached_property
+    def covers(self) -> np.ndarray:
+        """Aspects by aspects: whether the first is the second, or stands above it."""
+        places = np.arange(len(self.aspects))
+        return np.array([np.isin(places, family) for family in self.families], bool).reshape(len(places), len(places))
+
+    @cached_property
+    def uncovered(self) -> np.ndarray:
+        """The answers that no aspect matches."""
+        return self.answered & ~self.matches.any(axis=1)
+
+    def topics_of(self, aspect: int) -> list[int]:
+        """Those made of its matches, or of its children's."""
+        names = {self.aspects[s].name for s in self.families[aspect]}
+        return [z for z, topic in enumerate(self.topics) if topic.aspect in names]
 
     @property
     def axes(self) -> list[str]:
@@ -223,22 +284,22 @@ class Result(Generic[Model]):
 
     @cached_property
     def blank(self) -> np.ndarray:
-        """FocusMap places every other text; the papers' models also need a known word in it."""
+        """Without an answer. FocusMap places every other text; the papers' models also need a known word in it."""
         blank = ~self.placed & self.chosen
         if self.model != "focus":
-            blank[blank] = [not text.strip() for text in self.corpus.texts_at(np.flatnonzero(blank))]
+            blank[blank] = [not text.strip() for text in self.own_texts.at(np.flatnonzero(blank))]
         return blank
 
     @property
     def notes(self) -> dict[str, np.ndarray]:
         """Why a text has no position, with the texts that it holds for."""
         return {
-            "the text is blank": self.blank,
+            **self.aside.notes(self.blank),
             "none of its words is in the vocabulary": self.chosen & ~self.placed & ~self.blank,
         }
 
     def aspect_named(self, name: str) -> int:
-        return aspect_index([aspect.definition for aspect in self.aspects], name)
+        return aspect_index(self.book, name)
 
     def topic_numbered(self, topic: int) -> int:
         ids = [topic.id for topic in self.topics]

@@ -33,12 +33,15 @@ from foto.topics.describe import distinct_rows
 from foto.topics.tree import proportions
 from foto.views.audit import read_sheet, sheet
 from foto.views.coding_sheet import NOT_RANDOM, RANDOM, UNCERTAIN, coding_sheet, read_coding_sheet
-from foto.views.export import export
+from foto.views.export import export, row_blocks
+from foto.views.masking import masked, masked_for_figure
+from foto.views.overwriting import check_output, guarded
 from foto.workers.cluster import workers_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from foto.language_model.chat import LanguageModel
     from foto.views.viewer.widget import MapWidget
 
 Names = str | Sequence[str]
@@ -69,7 +72,11 @@ class Analysis:
 
     def documents(self, *, where: Where = None) -> pd.DataFrame:
         """One row for each input row, with its position, its topic, and its relevance to each aspect."""
-        return tables.documents(self._read(where))
+        return pd.concat(row_blocks(self._read(where), "documents"))
+
+    def answers(self, *, where: Where = None) -> pd.DataFrame:
+        """`documents` with one row for each answer, where several questions were mapped together."""
+        return pd.concat(row_blocks(self._read(where), "answers"))
 
     def topics(self, *, where: Where = None) -> pd.DataFrame:
         """One row for each topic, with its name, position, size, words and examples."""
@@ -81,11 +88,15 @@ class Analysis:
 
     def codes(self, *, where: Where = None) -> pd.DataFrame:
         """The input's columns, and then a column of 0 and 1 for each aspect."""
-        return tables.codes(self._read(where))
+        return pd.concat(row_blocks(self._read(where), "codes"))
 
     def together(self, *, where: Where = None, weight: str | None = None) -> pd.DataFrame:
         """One row for each pair of aspects that some text names both of."""
         return tables.together(self._read(where, weight))
+
+    def uncovered(self, *, where: Where = None) -> pd.DataFrame:
+        """The answers that no aspect matches, each with its topic."""
+        return pd.concat(row_blocks(self._read(where), "uncovered"))
 
     def new_themes(self, *, where: Where = None) -> pd.DataFrame:
         """After `place`: one row for each group of new texts that fit nothing on the map."""
@@ -108,11 +119,32 @@ class Analysis:
         with devices.using(self._device):
             return self._with(operations.focus(self._result, as_aspects(aspects), ranking, progress))
 
+    def propose(
+        self,
+        path: str | Path | None = None,
+        *,
+        llm: "str | LanguageModel | None" = None,
+        keep_contacts: bool = False,
+        overwrite: bool = False,
+        progress: Progress = silent,
+    ) -> list[Aspect]:
+        """FocusMap: aspects for what the texts are about and the present aspects miss. `focus` takes them.
+
+        With `path` they are also written as a code book, with counts and quotes. `llm` names and describes them.
+        """
+        from foto.api.proposing import proposal
+
+        namer = None if llm is None else _language_model(llm, keep_contacts)
+        with devices.using(self._device):
+            if path is None:
+                return operations.propose(self._result, namer, progress)[0]
+            return proposal(self._result, Path(path), namer, keep_contacts, overwrite, progress).aspects
+
     def place(
         self,
         texts: Any,
         *,
-        text: str | None = None,
+        text: Names | None = None,
         append: bool = False,
         vectors: Any = None,
         client: Any = None,
@@ -124,7 +156,7 @@ class Analysis:
         An analysis that was made from your own `vectors` needs those of the new texts too. `client` and `workdir`
         are as in `FocusMap.fit`.
         """
-        corpus = as_corpus(texts, text, self._result.corpus.text_column)
+        corpus = as_corpus(texts, text, self._result.corpus.text_columns)
         with devices.using(self._device):
             return self._with(
                 operations.place(self._result, corpus, append, vectors, progress, workers_for(client, workdir))
@@ -173,13 +205,23 @@ class Analysis:
         *,
         column: str | None = None,
         random: bool = False,
+        llm: "str | LanguageModel | None" = None,
         progress: Progress = silent,
     ) -> "Analysis":
         """FocusMap: improves the aspects from a coded sheet, or from the `column` that lists each row's earlier codes.
 
-        `random` says that the coded rows were chosen at random, so that they also check the counts.
+        `random` says that the coded rows were chosen at random, so that they also check the counts. With `llm`
+        instead, a language model labels the texts that foto is least sure of; that checks nothing.
         """
         self._require_teachable()
+        if llm is not None:
+            from foto.language_model.judging import judged_by
+
+            if sheet is not None or column is not None or random:
+                raise InputError("A language model's labels are kept apart from yours. Teach from one at a time.")
+            book, notices = judged_by(_language_model(llm), self._result, progress)
+            with devices.using(self._device):
+                return self._with(replace(operations.focus(self._result, book, None, progress), notices=notices))
         if sheet is not None and column is None:
             codes, drawn, notices = read_coding_sheet(self._result, sheet)
         elif column is not None and sheet is None:
@@ -283,7 +325,7 @@ class Analysis:
         with devices.using(self._device):
             scores, matches = operations.pipeline(result.model).search(result, Aspect(query))
         ranked, chosen = np.argsort(-scores, kind="stable"), self._read(where, None, dates, decimal).chosen
-        rows = distinct_rows(ranked[(scores[ranked] > 0) & chosen[ranked]], result.corpus.texts, n)
+        rows = distinct_rows(ranked[(scores[ranked] > 0) & chosen[ranked]], result.own_texts, n)
         return tables.found_texts(result, rows, scores, matches)
 
     def evaluate(
@@ -318,6 +360,8 @@ class Analysis:
         weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
+        keep_contacts: bool = False,
+        overwrite: bool = False,
     ) -> "Figure | str":
         """The map beside the relevance density, saved to `path` (.png, .svg or .pdf) if one is given.
 
@@ -328,12 +372,19 @@ class Analysis:
         if path is not None and Path(path).suffix.lower() == ".html":
             from foto.views.viewer.page import write_page
 
-            return write_page(result, Path(path), _names(columns), color, aspect, title, max_texts)
+            with guarded(result, path, overwrite):
+                shown = masked(result, [*_names(columns), color], keep_contacts)
+                aspect = shown.aspect(aspect)
+                holds = write_page(shown.result, Path(path), _names(columns), color, aspect, title, max_texts)
+            return f"{holds} {shown.summary()}"
         if columns or max_texts:
             raise InputError("Only a page (.html) holds columns or a sample. To colour a figure, use --color.")
         from foto.views.figure.compose import plot
 
-        return plot(result, None if path is None else Path(path), color, aspect, title)
+        with guarded(result, path, overwrite):
+            shown = masked_for_figure(result, color, keep_contacts)
+            shown.warn()
+            return plot(shown.result, None if path is None else Path(path), color, shown.aspect(aspect), title)
 
     def report(
         self,
@@ -352,6 +403,8 @@ class Analysis:
         weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
+        keep_contacts: bool = False,
+        overwrite: bool = False,
     ) -> str:
         """Writes a report (.html or .xlsx) that leads with what to fix first, and says what it holds.
 
@@ -363,24 +416,36 @@ class Analysis:
         from foto.views.report.write import write_report
 
         result = self._read(where, weight, dates, decimal)
+        check_output(result, Path(path), overwrite)
+        shown = masked(result, [*_names(by), *_names(within), score], keep_contacts)
+        result = shown.result
         scores = None if score is None else read_scores(result.corpus, score, scale, missing)
         line = timeline(result, _names(by), period, scores.name if scores else None)
         drivers = find_drivers(line.current, scores, best, nps, _groupings(line.current, within)) if scores else None
         groups = [name for name in _names(by) if not (line.dates and plain_name(name) == plain_name(line.dates.name))]
-        return write_report(Content(line.current, line, groups, _names(within), drivers), Path(path), title)
+        content = Content(line.current, line, groups, _names(within), drivers)
+        with guarded(self._result, path, overwrite):
+            return write_report(content, Path(path), title, shown.summary(" in the rows that it draws on"))
 
     def widget(
-        self, columns: str | Sequence[str] = (), *, dates: str | None = None, decimal: str | None = None
+        self,
+        columns: str | Sequence[str] = (),
+        *,
+        dates: str | None = None,
+        decimal: str | None = None,
+        keep_contacts: bool = False,
     ) -> "MapWidget":
         """The interactive map for a notebook. Saved notebooks travel, so it holds only the named columns."""
         from foto.views.viewer.widget import MapWidget
 
-        self._widget = MapWidget(self._spelt(dates, decimal), _names(columns))
+        shown = masked(result := self._spelt(dates, decimal), _names(columns), keep_contacts)
+        shown.warn()
+        self._widget = MapWidget(shown.result, _names(columns), result)
         return self._widget
 
     def selection(self) -> pd.DataFrame:
-        """The rows of `documents()` that are selected in the map that was last shown."""
-        return self.documents() if self._widget is None else self._widget.selection
+        """The rows of `answers()` that are selected in the map that was last shown."""
+        return self.answers() if self._widget is None else self._widget.selection
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         if self._widget is None:
@@ -406,13 +471,21 @@ class Analysis:
         weight: str | None = None,
         dates: str | None = None,
         decimal: str | None = None,
+        overwrite: bool = False,
     ) -> None:
-        """Writes one of the tables as .csv, .xlsx, .parquet, .jsonl or .sav; or `aspects` as a code book, .toml."""
-        export(self._read(where, weight, dates, decimal), table, Path(path))
+        """Writes a table as .csv, .xlsx, .parquet, .jsonl or .sav; or the `codebook` as .csv, .xlsx or .toml."""
+        with guarded(self._result, path, overwrite):
+            export(self._read(where, weight, dates, decimal), table, Path(path))
 
-    def save(self, path: str | Path) -> None:
-        """Saves to a folder, whole or not at all. Replaces an analysis, and nothing else."""
-        save_result(self._result, Path(path))
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Saves to a folder, whole or not at all. Replaces only an analysis, and loses no work without `overwrite`."""
+        save_result(self._result, Path(path), overwrite=overwrite)
+
+
+def _language_model(llm: "str | LanguageModel", keep_contacts: bool = False) -> "LanguageModel":
+    from foto.language_model.chat import LanguageModel
+
+    return LanguageModel(llm, keep_contacts=keep_contacts) if isinstance(llm, str) else llm
 
 
 def _unpacked(files: dict[str, bytes], device: str) -> Analysis:

@@ -1,5 +1,6 @@
 """The models as scikit-learn estimators over raw texts."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -14,9 +15,7 @@ from foto.analysis.result import Result
 from foto.analysis.selection import weighted
 from foto.analysis.settings import Settings
 from foto.api.analysis import Analysis
-from foto.aspects.definition import as_aspects
-from foto.focusmap import pipeline as focus_map
-from foto.papers import pipeline as paper
+from foto.aspects.definition import as_aspects, split_list
 from foto.papers.recipe import Recipe
 from foto.progress import Progress, silent
 from foto.table.corpus import Corpus, as_corpus
@@ -46,9 +45,12 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     _: KW_ONLY
     n_topics: int | str = Settings.topics
     n_components: int = Settings.dims
-    text: str | None = None
+    text: str | Sequence[str] | None = None
     language: str | None = None
     pretokenized: bool = False
+    whole_texts: bool = False
+    keep_non_answers: bool = False
+    ignore: str | Sequence[str] = ()
     max_terms: int | None = None
     weight: str | None = None
     device: str = "auto"
@@ -58,9 +60,10 @@ class MapEstimator(TransformerMixin, BaseEstimator):
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(check_random_state(seed).randint(2**31))
-        return Settings(
-            self.n_topics, self.n_components, seed, self.language, self.pretokenized, self.max_terms, fast, sample
-        )
+        reading = self.language, self.pretokenized, self.max_terms
+        whole = bool(self.whole_texts), bool(self.keep_non_answers)
+        ignored = tuple(split_list(self.ignore) if isinstance(self.ignore, str) else self.ignore or ())
+        return Settings(self.n_topics, self.n_components, seed, *reading, fast, sample, *whole, ignored)
 
     def _corpus(self, X: Any) -> Corpus:
         corpus = as_corpus(X, self.text)
@@ -79,7 +82,7 @@ class MapEstimator(TransformerMixin, BaseEstimator):
     def _place(self, X: Any, vectors: Any) -> Analysis:
         check_is_fitted(self)
         result = self.analysis_._result
-        corpus = as_corpus(X, self.text, result.corpus.text_column)
+        corpus = as_corpus(X, self.text, result.corpus.text_columns)
         with devices.using(self.device):
             return Analysis(operations.place(result, corpus, False, vectors, silent, Workers(), novelty=False))
 
@@ -143,7 +146,7 @@ class FocusMap(MapEstimator):
         settings = self._settings(bool(self.fast), self.sample_size)
         encoder, workers = None if self.encoder is None else str(self.encoder), workers_for(client, workdir)
         with devices.using(self.device):
-            return self._keep(focus_map.fit(corpus, aspects, settings, encoder, vectors, progress, workers))
+            return self._keep(operations.fit("focus", corpus, aspects, settings, encoder, vectors, progress, workers))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -171,7 +174,9 @@ class PaperEstimator(MapEstimator):
         vectors = None if self.word_vectors is None else Path(self.word_vectors)
         with devices.using(self.device):
             return self._keep(
-                paper.fit(corpus, aspects, self._settings(), self._model, recipe, vectors, ranking, progress)
+                operations.fit(
+                    self._model, corpus, aspects, self._settings(), self._model, recipe, vectors, ranking, progress
+                )
             )
 
 

@@ -20,7 +20,8 @@ Table = Annotated[
 ]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to save the analysis in.")]
 TextColumn = Annotated[
-    str | None, Option("--text", metavar="COLUMN", help="The column of texts.  [default: text, or the evident one]")
+    list[str] | None,
+    Option("--text", metavar="COLUMN", help="The column of texts. Repeat for several.  [default: the evident one]"),
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME|N", help="The workbook's sheet to read.")]
 Format = Annotated[
@@ -35,8 +36,15 @@ Dates = Annotated[
 ]
 Decimal = Annotated[Literal["point", "comma"] | None, Option(help="The decimal mark in a number such as 1.234.")]
 Codebook = Annotated[
-    Path | None, Option("--codebook", "--aspects", metavar="FILE.toml", help="Aspects kept in a file.")
+    str | None,
+    Option("--codebook", "--aspects", metavar="FILE|auto", help="Aspects in a CSV, Excel or TOML file, or proposed."),
 ]
+AUTO = "auto"
+Llm = Annotated[
+    str | None, Option(metavar="URL", help="A server with OpenAI's chat protocol. Passages of your texts go to it.")
+]
+LlmModel = Annotated[str | None, Option(metavar="NAME", help="Its model.  [default: the only one]")]
+LlmCalls = Annotated[int | None, Option(metavar="N", help="The most requests to make.  [default: 200]")]
 Elsewhere = Annotated[Path | None, Option("--out", metavar="DIR", help="Save there.  [default: in place]")]
 Device = Annotated[
     Literal["auto", "cpu", "gpu", "jax"], Option(help="Where to compute. jax runs the GPU's code anywhere.")
@@ -94,13 +102,35 @@ Nps = Annotated[
     bool | None,
     Option("--nps/--no-nps", help="Also the Net Promoter Score.  [default: for 0 to 10]", show_default=False),
 ]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is there, even if work of yours is lost.")]
+KeepContacts = Annotated[
+    bool, Option("--keep-contacts", help="Do not mask e-mail addresses, phone numbers, card numbers and IBANs.")
+]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices and errors.")]
 
 
-def parse_aspects(options: Sequence[str] | None, codebook: Path | None) -> list[Aspect]:
+def parse_aspects(options: Sequence[str] | None, codebook: str | None) -> list[Aspect]:
+    """Without those that are yet to be proposed."""
     from foto.aspects.codebook import read_codebook
+    from foto.files import remember
 
+    if codebook := None if codebook == AUTO else codebook:
+        remember(Path(codebook))
     return as_aspects([*(read_codebook(codebook) if codebook else []), *map(parse_aspect, options or [])])
+
+
+def language_model(url: str | None, model: str | None, calls: int | None, keep_contacts: bool = False) -> Any:
+    if url is None:
+        if model is not None or calls is not None:
+            raise InputError("Name the language model's server too, with --llm URL.")
+        return None
+    from foto.language_model.chat import LanguageModel
+
+    chosen = LanguageModel(
+        url, model, calls=LanguageModel.calls if calls is None else calls, keep_contacts=keep_contacts
+    )
+    _ = chosen.name  # a wrong address is refused before any long work
+    return chosen
 
 
 def same_folder(out: Path, folder: Path) -> bool:
@@ -129,9 +159,9 @@ def refined(aspects: Sequence[Aspect], **fields: Sequence[str] | None) -> list[A
                 raise InputError(f"--{field} needs an aspect. Add one with --aspect.")
             if not name and len(aspects) > 1 and field in ("like", "unlike", "description"):
                 raise InputError(f"Say which aspect that is for, as in --{field} '{aspects[0].name}={value}'.")
-            for i in [aspect_index(aspects, name)] if name else range(len(aspects)):
+            for i in [aspect_index(aspects, name)] if name else (s for s, a in enumerate(aspects) if a.keywords):
                 aspects[i] = replace(aspects[i], **{field: _with_value(aspects[i], field, value)})
-    return aspects
+    return as_aspects(aspects)
 
 
 def _with_value(aspect: Aspect, field: str, value: str) -> Any:

@@ -45,6 +45,10 @@ class Drivers:
     notices: Sequence[str]
 
     @property
+    def unit(self) -> str:
+        return "respondent" if self.result.corpus.questions else "answer"
+
+    @property
     def sign(self) -> int:
         """Times an impact, it gives the gain."""
         return 1 if self.high_is_good else -1
@@ -55,7 +59,12 @@ def find_drivers(
 ) -> Drivers:
     if not result.aspects:
         raise InputError("This analysis has no aspect. Add one with foto focus.")
-    weights = result.weights * (scored := result.answered & ~np.isnan(scores.values))
+    if result.corpus.questions and result.corpus.questions.column in (own.column for own in within):
+        raise InputError("A score belongs to a respondent, not to a question. Choose one question with --where.")
+    # A respondent has one score, so their first answer stands for all of them.
+    first = _first_answers(result)
+    scored = result.answered & ~np.isnan(scores.values) & (first == np.arange(len(first)))
+    weights = result.weights * scored
     if np.count_nonzero(weights) < FEWEST_SCORED:
         raise InputError(
             f"Only {scored.sum()} answers have a score in '{scores.name}'; the minimum is {FEWEST_SCORED}."
@@ -64,7 +73,8 @@ def find_drivers(
     weights, values = weights / weights.sum() * effective, np.nan_to_num(scores.values)
     high_is_good, notices = _direction(result.whole, scores, best)
     sides, aspects = sides_of(result), range(len(result.aspects))
-    members = [own[scored[own]] for s in aspects for side in sides for own in [rows_of(result, s, side)]]
+    mentions = (np.unique(first[rows_of(result, s, side)]) for s in aspects for side in sides)
+    members = [own[scored[own]] for own in mentions]
     table = pd.DataFrame(
         {
             "aspect": np.repeat([aspect.name for aspect in result.aspects], len(sides)),
@@ -73,7 +83,10 @@ def find_drivers(
             "share": [weights[own].sum() / effective for own in members],
         }
     )
-    model = _Regression(members, len(sides), weights, crossed(within) if within else None)
+    # A parent would be collinear with its children. Its terms hold only the texts that none of those has.
+    below = [[members[child * len(sides)] for child in family[1:]] for family in result.families]
+    own = [np.setdiff1d(rows, np.concatenate([rows[:0], *below[i // len(sides)]])) for i, rows in enumerate(members)]
+    model = _Regression(members, own, result.covers, weights, crossed(within) if within else None)
     table, net = table.join(model.impacts(values)), None
     if _is_nps(scores, nps, high_is_good):
         points = 100.0 * (values >= 9) - 100.0 * (values <= 6)
@@ -85,7 +98,7 @@ def find_drivers(
     table["stands_out"] = z > -stdtrit((table["texts"] - 1 + PRIOR_TEXTS).clip(lower=1), ERROR_RATE / 2 / tests)
     table = table.sort_values("impact", ascending=high_is_good, kind="stable", ignore_index=True)
     mean, columns = weights @ values / effective, [own.column for own in within]
-    silent = int(np.count_nonzero(result.chosen & ~result.answered & ~np.isnan(scores.values)))
+    silent = len(np.unique(result.corpus.respondents[result.chosen & (first < 0) & ~np.isnan(scores.values)]))
     notices = [
         *scores.notices,
         *notices,
@@ -94,17 +107,34 @@ def find_drivers(
     return Drivers(result, scores.name, table, int(scored.sum()), effective, mean, net, high_is_good, columns, notices)
 
 
+def _first_answers(result: Result) -> np.ndarray:
+    """For each row, its respondent's first row with an answer, or -1."""
+    respondents, rows = result.corpus.respondents, np.flatnonzero(result.answered)
+    first, (answering, places) = np.full(len(respondents), -1), np.unique(respondents[rows], return_index=True)
+    first[answering] = rows[places]
+    return first[respondents]
+
+
 class _Regression:
     """Weighted least squares, with a term for each aspect's complaints, its praise and its other mentions."""
 
-    def __init__(self, members: list[np.ndarray], sides: int, weights: np.ndarray, strata: np.ndarray | None) -> None:
-        rows, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
-        self.members = sparse.csc_array((np.ones(len(rows)), rows, starts), shape=(len(weights), len(members)))
+    def __init__(
+        self,
+        members: list[np.ndarray],
+        own: list[np.ndarray],
+        covers: np.ndarray,
+        weights: np.ndarray,
+        strata: np.ndarray | None,
+    ) -> None:
+        """For each aspect and side: all its rows, and those that it does not have from its children."""
+        self.members = _indicators(members, len(weights))
         # An aspect's first row is the sum of its terms, and its first term is what its sides leave over.
-        parts = np.eye(sides)
+        parts = np.eye(len(members) // len(covers))
         parts[0] = 1
-        self.parts = np.kron(np.eye(len(members) // sides), parts)
-        terms = self.members @ sparse.csc_array(np.linalg.inv(self.parts).T)
+        self.parts = np.kron(covers, parts)
+        terms = _indicators(own, len(weights)) @ sparse.csc_array(np.kron(np.eye(len(covers)), np.linalg.inv(parts).T))
+        # Nothing is left over of a respondent who praises in one answer and complains in another.
+        terms = terms.maximum(0)
         levels = np.ones((len(weights), 1)) if strata is None else membership(strata, strata.max() + 1)
         self.design, self.weights = sparse.hstack([terms, sparse.csc_array(levels)], "csr"), weights
         self.prior = np.r_[np.ones(len(members)), np.zeros(levels.shape[1])]
@@ -137,6 +167,11 @@ class _Regression:
             "mean_without": (w @ values - total) / outside,
         }
         return pd.DataFrame({**means, "impact": impact, "low": impact - half, "high": impact + half})
+
+
+def _indicators(members: list[np.ndarray], size: int) -> sparse.csc_array:
+    rows, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
+    return sparse.csc_array((np.ones(len(rows)), rows, starts), shape=(size, len(members)))
 
 
 def _is_nps(scores: Scores, asked: bool | None, high_is_good: bool) -> bool:

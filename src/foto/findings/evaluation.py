@@ -26,7 +26,7 @@ def evaluate(
     if window is not None:
         require_whole("The window", window, 2, 1_000_000)
     figures = {} if labels is None else {"knn": _knn(result, labels, k)}
-    tokens = Tokens(result.corpus.texts, result.tokenizer)
+    tokens = Tokens(result.own_texts, result.tokenizer)
     index = {label: i for i, label in enumerate(result.vocabulary.labels)}
     top = [[index[word] for word in topic.words[:TOP_WORDS]] for topic in result.topics]
 
@@ -40,7 +40,9 @@ def evaluate(
     figures["npmi"] = pd.Series(npmi).mean()
     figures["diversity"] = len({i for ids in top for i in ids}) / max(sum(map(len, top)), 1)
 
-    anchored = np.flatnonzero(np.isfinite(result.aspect_positions).all(axis=1)).tolist()
+    anchored = [
+        s for s, own in enumerate(result.book) if own.keywords and np.isfinite(result.aspect_positions[s]).all()
+    ]
     keywords = [keyword_ids(result.aspects[s].definition, tokens, result.vocabulary) for s in anchored]
     if any(keywords):
         counts = result.vocabulary.count(tokens)

@@ -7,7 +7,7 @@ import numpy as np
 from foto.analysis.result import Result
 from foto.errors import quoted
 from foto.findings.shares import Shares, check_of
-from foto.table.weights import effective_size
+from foto.table.weights import effective_size, respondents_weights
 from foto.text import counted, listed, percent
 
 NOTHING = "No difference stands out from chance."
@@ -15,10 +15,13 @@ NOTHING = "No difference stands out from chance."
 
 def base(result: Result) -> str:
     """Such as "400 answers where shop is north, weighted by w (effective size 300)"."""
-    words = " ".join([counted(result.answered.sum(), "answer"), *([result.part.words] if result.part else [])])
+    words = counted(result.answered.sum(), "answer")
+    if result.corpus.questions:
+        words += f" from {counted(len(np.unique(result.corpus.respondents[result.answered])), 'respondent')}"
+    words = " ".join([words, *([result.part.words] if result.part else [])])
     if not result.weight:
         return words
-    size = effective_size(result.weights.sum(), (result.weights**2).sum())
+    size = effective_size(result.weights.sum(), result.weights @ respondents_weights(result.corpus, result.weights))
     return f"{words}, weighted by {result.weight} (effective size {size:,.0f})"
 
 

@@ -65,7 +65,7 @@ class Learned(Record, frozen=True):
 
 def substance(aspect: Aspect) -> Aspect:
     """What learning depends on."""
-    return replace(aspect, name="", cutoff=CUTOFF, sentiments=())
+    return replace(aspect, name="", cutoff=CUTOFF, sentiments=(), parent="", notes=())
 
 
 def learn_aspects(
@@ -74,12 +74,24 @@ def learn_aspects(
     """`known` has, by `substance`, those that need not be learned again."""
     sides = {substance(aspect): reader.side(aspect) for aspect in aspects if substance(aspect) not in known}
     drawn = oversampler.draw(
-        list(sides), [reader.phrases([*a.keywords, *filter(None, [a.description])]) for a in sides]
+        list(map(_as_taught, sides)), [reader.phrases([*a.keywords, *filter(None, [a.description])]) for a in sides]
     )
     new = {
-        a: _learn(a, side, oversampler.sample, own, reader) for (a, side), own in zip(sides.items(), drawn, strict=True)
+        a: _learn(_as_taught(a), side, oversampler.sample, own, reader)
+        for (a, side), own in zip(sides.items(), drawn, strict=True)
     }
     return [(known | new)[substance(aspect)] for aspect in aspects]
+
+
+def _as_taught(aspect: Aspect) -> Aspect:
+    """A language model's labels are examples here, and only here. The user's own come first."""
+
+    def with_labels(own: Sequence[str], labelled: Sequence[str]) -> list[str]:
+        coded = among(labelled, [*aspect.like, *aspect.unlike])
+        return [*own, *(text for text, is_coded in zip(labelled, coded, strict=True) if not is_coded)]
+
+    like, unlike = with_labels(aspect.like, aspect.model_like), with_labels(aspect.unlike, aspect.model_unlike)
+    return replace(aspect, like=like, unlike=unlike)
 
 
 def _learn(aspect: Aspect, side: str | None, sample: Sample, drawn: Oversample | None, reader: Reader) -> Learned:
@@ -116,7 +128,7 @@ def _inputs(learned: Learned, batch: Batch, labels: Labels, reference: Reference
 
 def _coded(aspect: Aspect, sample: Sample, drawn: Oversample | None, reader: Reader) -> Batch:
     """The examples as texts on the map, in an order that does not depend on how they were given."""
-    texts = sorted({*aspect.like, *aspect.unlike})
+    texts = sorted(set(map(sample.reference.tokenizer.own_words.of_example, [*aspect.like, *aspect.unlike])))
     if reader.own_vectors:
         known = [*sample.texts, *(drawn.extra.texts if drawn else [])]
         vectors = np.vstack([sample.distinct.encoded.vectors, *([drawn.extra.encoded.vectors] if drawn else [])])

@@ -18,6 +18,7 @@ from foto.records import Record
 from foto.relevance.protocol import Embed
 from foto.sentiment.model import sentiment_model
 from foto.sentiment.opinions import in_context, question_lean
+from foto.topics.groups import Meaning
 from foto.vectors.passages import Passages
 from foto.vectors.sentences.adapter import adapter_for
 from foto.vectors.sentences.encoder import PRECISION, Encoder
@@ -41,6 +42,8 @@ class Reader(Record, frozen=True):
     """None in an analysis of format 1, whose texts are read whole until it is asked another question."""
     lean: int = 0
     """Of the question that the texts answer: -1 if it asks for faults, 1 for praise."""
+    ignored: tuple[str, ...] = ()
+    """Words whose meaning is taken out of the vectors that texts are mapped by."""
 
     @cached_property
     def encoder(self) -> Encoder | None:
@@ -55,6 +58,10 @@ class Reader(Record, frozen=True):
     def has_sentiment(self) -> bool:
         """Outside English it takes an encoder's network. Static vectors are no better than chance."""
         return self.language == "en" or bool(self.language and self.encoder_name and not self.static)
+
+    def ignoring(self, words: tuple[str, ...]) -> "Reader":
+        vars(reader := self.replace(ignored=words)).update(vars(self))  # keeps the encoder
+        return reader
 
     def source(self, vectors: np.ndarray | None) -> Encoder | np.ndarray:
         """Where texts get their vectors from."""
@@ -76,6 +83,12 @@ class Reader(Record, frozen=True):
             return None
         return lambda phrases: (adapter or np.asarray)(encoder.encode(phrases).astype(np.float32))
 
+    def meaning_of(self, texts: Encoded) -> Meaning | None:
+        """For choosing among names."""
+        if (encoder := self.encoder) is None:
+            return None
+        return Meaning(texts.meaning, lambda phrases: encoder.encode(phrases).astype(np.float32))
+
     def side(self, aspect: Aspect) -> str | None:
         """Whether an aspect is "positive" or "negative"."""
         if aspect.side == "both" or (aspect.side == "auto" and not self.has_sentiment):
@@ -89,24 +102,34 @@ class Reader(Record, frozen=True):
         return model.side(aspect.keywords, vectors) if aspect.side == "auto" else aspect.side
 
     def read(
-        self, of_rows: Sequence[str], source: Encoder | np.ndarray, progress: Progress, first_row: int = 0
+        self,
+        of_rows: Sequence[str],
+        source: Encoder | np.ndarray,
+        progress: Progress,
+        first_row: int = 0,
+        leans: np.ndarray | None = None,
     ) -> Distinct:
-        """`source` is the encoder, or the caller's vector for each row."""
+        """`source` is the encoder, or the caller's vector for each row. `leans` overrule `lean`, row by row."""
         rows = np.array([row for row, text in enumerate(of_rows) if text.strip()], int)
         contents = [of_rows[row].strip().encode() for row in rows]
         if isinstance(source, np.ndarray):
             source = _normalised(source[rows], first_row + rows)
             contents = [content + vector.tobytes() for content, vector in zip(contents, source, strict=True)]
+        leans = np.full(len(rows), self.lean) if leans is None else leans[rows]
+        # "The staff" is praise under one question and a complaint under another, and so is two texts.
+        for i in np.flatnonzero(leans != self.lean).tolist():
+            contents[i] += b"\xff%d" % leans[i]
         firsts, inverse = first_copies(contents)
         of_row = np.full(len(of_rows), -1, np.int32)
         of_row[rows] = inverse
         keys = np.frombuffer(b"".join(hashlib.sha256(contents[i]).digest()[:KEY_BYTES] for i in firsts), np.uint8)
         texts = [of_rows[row].strip() for row in rows[firsts]]
         source = source[firsts] if isinstance(source, np.ndarray) else source
-        return Distinct(of_row, Encoded(keys.reshape(-1, KEY_BYTES), *self._encoded(texts, source, progress)))
+        encoded = self._encoded(texts, source, progress, leans[firsts])
+        return Distinct(of_row, Encoded(keys.reshape(-1, KEY_BYTES), *encoded))
 
     def _encoded(
-        self, texts: list[str], source: Encoder | np.ndarray, progress: Progress
+        self, texts: list[str], source: Encoder | np.ndarray, progress: Progress, leans: np.ndarray
     ) -> tuple[np.ndarray, Passages]:
         cuts = [split_passages(text, self.language) if self.language else [(0, len(text))] for text in texts]
         counts = np.fromiter(map(len, cuts), np.int32, len(texts))
@@ -126,10 +149,19 @@ class Reader(Record, frozen=True):
         sentiment = np.full((len(spans), 3), 1 / 3, PRECISION)
         if texts and self.has_sentiment:
             alone = sentiment_model(self.language, encoder).predict_proba(wording, own)
-            sentiment[:] = in_context(alone, np.repeat(np.arange(len(texts)), counts), self.lean)
+            sentiment[:] = in_context(alone, np.repeat(np.arange(len(texts)), counts), np.repeat(leans, counts))
         if self.language and (adapter := adapter_for(encoder)):
             own, apart = adapter(own).astype(PRECISION), np.ones_like(apart)
+        if self.ignored and encoder:
+            # Relevance is read from the passages, which stay as they are.
+            vectors, apart = _without(encoder.encode(self.ignored), vectors), np.ones_like(apart)
         return vectors, Passages(counts, spans, apart, own[apart], sentiment)
+
+
+def _without(words: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """At right angles to the words."""
+    axes, vectors = np.linalg.qr(words[: vectors.shape[1] // 4].astype(np.float32).T)[0], vectors.astype(np.float32)
+    return unit(vectors - vectors @ axes @ axes.T).astype(PRECISION)
 
 
 def choose_reader(

@@ -51,7 +51,7 @@ def banner_sheet(cross: Crosstab, counts: bool = False) -> Callable[[Any, Any], 
         letters = ["", *(letter for own in cross.letters for letter in own)]
         line("", [letter + "*" * low for letter, low in zip(letters, thin, strict=True)], head, head)
         bases = {"Base (answers)": "texts", "Weighted base": "weight", "Effective base": "effective"}
-        for name, field in list(bases.items())[: 3 if result.weight else 1]:
+        for name, field in list(bases.items())[: 3 if result.weight or result.corpus.questions else 1]:
             line(name, np.concatenate([getattr(part, field) for part in parts]).tolist(), whole)
         faint, marked = style(num_format="0.0%", font_color="#888888"), style(num_format="0.0%", bg_color="#DDEFD9")
         letter, plain = style(font_color="#2E7031", bold=True, text_wrap=True), style(align="left", indent=1)

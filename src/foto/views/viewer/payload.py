@@ -35,6 +35,8 @@ class Payload:
 
     def __init__(self, result: Result, columns: Sequence[str] | None, limit: int | None) -> None:
         table = result.corpus.header
+        if columns is not None and result.corpus.questions:
+            columns = [result.corpus.questions.column, *columns]
         names = table.columns if columns is None else dict.fromkeys(find_column(table, name) for name in columns)
         self.names = [name for name in names if name != result.corpus.text_column]
         self.shown = choose_texts(result, limit)
@@ -202,8 +204,8 @@ def _examples(result: Result, rows: np.ndarray, possible: np.ndarray, examples: 
 def _spellings(result: Result, s: int, rows: np.ndarray) -> list[str]:
     """How the texts spell an aspect's keywords, such as "Refunded" for "refund"."""
     holders = rows[result.keyword_hits[rows, s] >= 0]
-    texts = set(result.corpus.texts_at(holders[:: 1 + len(holders) // SPELLING_SAMPLE]))
-    tokens, keywords = Tokens(list(texts), result.tokenizer), result.aspects[s].definition.keywords
+    texts = set(result.own_texts.at(holders[:: 1 + len(holders) // SPELLING_SAMPLE]))
+    tokens, keywords = Tokens(list(texts), result.tokenizer), result.aspects[s].keywords
     spelt = set(keywords)
     for keyword in keywords:
         runs = tokens.spelling_ids[
