@@ -13,7 +13,6 @@ from foto.geometry import unit
 from foto.progress import Progress
 from foto.records import Record
 from foto.sentiment.model import sentiment_model
-from foto.table.corpus import Corpus
 from foto.table.shards import ShardedTable, read_texts
 from foto.vectors.search import nearest
 from foto.vectors.sentences.bridge import Bridge, bridge_to
@@ -21,6 +20,7 @@ from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import MULTILINGUAL_ENCODER, PINNED
 from foto.vectors.sentences.hub import Unavailable
 from foto.vectors.sentences.static import StaticEncoder
+from foto.words.aside import Aside, OwnTexts
 from foto.words.foreign import count_foreign, foreign_languages, in_words
 from foto.words.tokens import Tokenizer
 from foto.workers.local import Workers
@@ -52,9 +52,11 @@ def across_languages(
     """
     if not (tokenizer.language and tokenizer.others):
         return neighbours
-    foreign = Minority(tokenizer.language.partition(",")[0], list(tokenizer.others)).among(texts)
-    rows, usual, k = first + np.flatnonzero(foreign[first:]), np.flatnonzero(~foreign), neighbours.shape[1]
-    if not (len(rows) and len(usual)):
+    minority = Minority(tokenizer.language.partition(",")[0], list(tokenizer.others))
+    if not (foreign := minority.among(texts[first:])).any():
+        return neighbours
+    rows, k = first + np.flatnonzero(foreign), neighbours.shape[1]
+    if not len(usual := np.flatnonzero(~np.r_[minority.among(texts[:first]), foreign])):
         return neighbours
     centred, neighbours = unit(meaning - meaning.mean(axis=0)), neighbours.copy()
     for row, found, cosines in zip(rows, *nearest(centred[rows], centred[usual], k), strict=True):
@@ -118,22 +120,27 @@ class MixedPassages:
 
 
 def find_minority(
-    corpus: Corpus, language: str, known: Minority | None, encoder: Encoder | None, workers: Workers, progress: Progress
+    texts: OwnTexts,
+    language: str,
+    known: Minority | None,
+    encoder: Encoder | None,
+    workers: Workers,
+    progress: Progress,
 ) -> tuple[Minority | None, list[str]]:
     """From all rows, with a notice. `encoder` is None for the caller's own vectors."""
     main, *named = language.split(",")
-    sure = _count(corpus, Minority(main, []), workers, progress)
+    sure = _count(texts, Minority(main, []), workers, progress)
     languages = sorted({*named, *sure, *(known.languages if known else ())})
     if not languages:
         return None, []
     multilingual = bool(encoder and encoder.identity == PINNED[MULTILINGUAL_ENCODER].identity)
     static = isinstance(encoder, StaticEncoder)
-    if not (known or named) and sure.total() < LEAST_SHARE * len(corpus):
+    if not (known or named) and sure.total() < LEAST_SHARE * len(texts):
         codes = ",".join([main, *sorted(sure, key=lambda code: (-sure[code], code))[:5]])
         remedy = f"So few are found by meaning only after a fit with --language {codes}."
         return None, [] if multilingual and not static else [f"{in_words(sure, main)}. {remedy}"]
     minority = Minority(main, languages)
-    if not (counts := _count(corpus, minority, workers, progress)):
+    if not (counts := _count(texts, minority, workers, progress)):
         return minority, []
     try:
         bridged = bridge_to(encoder)
@@ -150,13 +157,16 @@ def find_minority(
     return minority, [f"{in_words(counts, main)}. {how}"]
 
 
-def _count(corpus: Corpus, minority: Minority, workers: Workers, progress: Progress) -> Counter[str]:
-    if not isinstance(table := corpus.stored, ShardedTable):
-        return count_foreign(corpus.texts, minority.main, minority.languages)
-    shared = corpus.text_column, minority
-    return sum(workers.map(_count_shard, table.paths, shared, "Telling the languages", progress), Counter())
+def _count(texts: OwnTexts, minority: Minority, workers: Workers, progress: Progress) -> Counter[str]:
+    if not isinstance(table := texts.corpus.stored, ShardedTable):
+        return count_foreign(texts, minority.main, minority.languages)
+    parts = zip(table.paths, table.starts.tolist(), table.sizes, strict=False)
+    shards = [(path, texts.aside.between(start, start + size)) for path, start, size in parts]
+    shared = texts.corpus.text_column, minority
+    return sum(workers.map(_count_shard, shards, shared, "Telling the languages", progress), Counter())
 
 
-def _count_shard(path: Path, shared: tuple[str, Minority]) -> Counter[str]:
-    column, minority = shared
-    return count_foreign(read_texts(path, column), minority.main, minority.languages)
+def _count_shard(shard: tuple[Path, Aside], shared: tuple[str, Minority]) -> Counter[str]:
+    (path, aside), (column, minority) = shard, shared
+    texts = read_texts(path, column)
+    return count_foreign(aside.own(texts, np.arange(len(texts))), minority.main, minority.languages)
