@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from foto import devices
 from foto.analysis.parents import with_keywords, with_parents, without_parents
 from foto.analysis.result import MODEL_NAMES, Novelty, Result
 from foto.analysis.selection import weighted
@@ -33,7 +34,8 @@ def pipeline(model: str) -> ModuleType:
 
 def fit(model: str, corpus: Corpus, aspects: Sequence[Aspect], *arguments: Any, **options: Any) -> Result:
     """The further arguments are those of the model's own `fit`."""
-    return with_parents(pipeline(model).fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
+    with devices.threads_for(len(corpus)):
+        return with_parents(pipeline(model).fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
 
 
 def fit_proposing(
@@ -47,9 +49,10 @@ def fit_proposing(
     """A FocusMap with the aspects, and with those that they miss."""
     from foto.proposals.pipeline import Proposer
 
-    result = pipeline("focus").fit(
-        corpus, proposer := Proposer(aspects, settings.seed, namer), settings, *arguments, **options
-    )
+    with devices.threads_for(len(corpus)):
+        result = pipeline("focus").fit(
+            corpus, proposer := Proposer(aspects, settings.seed, namer), settings, *arguments, **options
+        )
     return replace(with_parents(result, proposer.book), notices=[*result.notices, *proposer.notices])
 
 
@@ -59,15 +62,17 @@ def propose(result: Result, namer: "LanguageModel | None", progress: Progress) -
 
     if result.model != "focus":
         raise InputError(f"{MODEL_NAMES[result.model]} reads no passages, so it cannot propose aspects. Use FocusMap.")
-    pipeline("focus").choose(
-        without_parents(result), proposer := Proposer(result.book, result.settings.seed, namer), progress
-    )
+    with devices.threads_for(len(result.corpus)):
+        pipeline("focus").choose(
+            without_parents(result), proposer := Proposer(result.book, result.settings.seed, namer), progress
+        )
     return proposer.proposed, proposer.notices
 
 
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:
     book = as_aspects(aspects)
-    focused = pipeline(result.model).focus(without_parents(result), with_keywords(book), ranking, progress)
+    with devices.threads_for(len(result.corpus)):
+        focused = pipeline(result.model).focus(without_parents(result), with_keywords(book), ranking, progress)
     focused = with_audits(with_parents(focused, book), result)
     return replace(focused, weight=result.weight, batches=result.batches, stamp=result.stamp)
 
@@ -80,11 +85,13 @@ def place(
         raise InputError("There is no text to place.")
     new = new.to_follow(result.corpus) if append else new
     weight, unweighted = _weight_for(result, new, append) if novelty else (None, [])
-    placed = pipeline(result.model).place(without_parents(result), new, append, vectors, progress, workers, novelty)
+    with devices.threads_for(len(new)):
+        placed = pipeline(result.model).place(without_parents(result), new, append, vectors, progress, workers, novelty)
     placed = with_parents(placed, result.book)
     stale = [f"The audit of '{a.name}' was of the earlier texts, and is not kept." for a in result.aspects if a.audit]
     aspects = [replace(aspect, audit=None, judgements=()) for aspect in placed.aspects]
-    placed = replace(placed, aspects=aspects, notices=[*new.notices, *stale, *unweighted], weight=None, batches=())
+    notices = [*new.notices, *placed.notices, *stale, *unweighted]
+    placed = replace(placed, aspects=aspects, notices=notices, weight=None, batches=())
     if append:
         novelties = _in_sequence(result.novelty, placed.novelty)
         placed = replace(placed, novelty=novelties, batches=[*result.batches, len(result.corpus)])

@@ -322,7 +322,7 @@ class Analysis:
         if not query.strip():
             raise InputError("The query is empty.")
         result = self._result
-        with devices.using(self._device):
+        with devices.using(self._device), devices.threads_for(len(result.corpus)):
             scores, matches = operations.pipeline(result.model).search(result, Aspect(query))
         ranked, chosen = np.argsort(-scores, kind="stable"), self._read(where, None, dates, decimal).chosen
         rows = distinct_rows(ranked[(scores[ranked] > 0) & chosen[ranked]], result.own_texts, n)

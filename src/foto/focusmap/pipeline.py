@@ -57,11 +57,12 @@ def fit(
     tokenizer, texts = settings.read(corpus, workers, progress)
     telling = [] if tokenizer.language else texts.at(np.array(telling_rows(len(corpus)), int), workers)
     reader = choose_reader(encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.question)
-    reader = reader.ignoring(tokenizer.ignored)
+    reader, notices = reader.ignoring(tokenizer.ignored).with_languages_of(texts, vectors, workers, progress)
     shards = Shards(texts, encode_shards(texts, reader, reader.source(vectors), workers, progress), workers, progress)
     shards = _linked(shards, sample := fit_sample(shards, tokenizer, reader, settings))
     aspects = aspects(shards, sample, reader) if callable(aspects) else aspects
-    return replace(answer(shards, sample, reader, settings, aspects), aside=texts.aside)
+    result = answer(shards, sample, reader, settings, aspects)
+    return replace(result, aside=texts.aside, notices=[*result.notices, *notices])
 
 
 def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Fitted:
@@ -110,6 +111,8 @@ def place(
     new = in_shards(new, workers, progress, names) if on_disk else new.loaded()
 
     texts = own_texts(new, result.tokenizer.own_words, workers, progress)
+    reader, notices = model.reader.with_languages_of(texts, vectors, workers, progress)
+    model, result = model.replace(reader=reader), replace(result, notices=notices)
     parts = encode_shards(texts, model.reader, source, workers, progress)
     shards = Shards(texts, link_shards(parts, model.reference, workers, progress), workers, progress)
     rows = transform(shards, model, [aspect.definition for aspect in result.aspects], result.layers[0])

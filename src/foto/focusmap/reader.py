@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from foto.analysis.settings import Settings
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
 from foto.focusmap.encoding import Distinct, Encoded
+from foto.focusmap.minority import Minority, MixedPassages, find_minority
 from foto.geometry import unit
 from foto.labels import first_copies
 from foto.progress import Progress
@@ -24,10 +26,12 @@ from foto.vectors.sentences.adapter import adapter_for
 from foto.vectors.sentences.encoder import PRECISION, Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from foto.vectors.sentences.static import StaticEncoder
+from foto.words.aside import OwnTexts
 from foto.words.detection import detect_language
 from foto.words.passages import split_passages
 from foto.words.split import readable
 from foto.words.tokens import Tokenizer
+from foto.workers.local import Workers
 
 KEY_BYTES = 16
 
@@ -44,15 +48,28 @@ class Reader(Record, frozen=True):
     """Of the question that the texts answer: -1 if it asks for faults, 1 for praise."""
     ignored: tuple[str, ...] = ()
     """Words whose meaning is taken out of the vectors that texts are mapped by."""
+    revision: str | None = None
+    minority: Minority | None = None
 
     @cached_property
     def encoder(self) -> Encoder | None:
         if self.encoder_name is None:
             return None
-        encoder = (StaticEncoder if self.static else Encoder)(self.encoder_name)
-        if encoder.identity != self.identity:
-            raise InputError(f"The encoder '{encoder.name}' has changed since this analysis was made. Fit it again.")
-        return encoder
+        return (StaticEncoder if self.static else Encoder)(self.encoder_name, self.revision, self.identity)
+
+    def with_languages_of(
+        self, texts: OwnTexts, vectors: np.ndarray | None, workers: Workers, progress: Progress
+    ) -> tuple["Reader", list[str]]:
+        """Ready for the texts that are not in the main language; with notices."""
+        if not self.language:
+            return self, []
+        encoder = self.encoder if vectors is None else None
+        minority, notices = find_minority(texts, self.language, self.minority, encoder, workers, progress)
+        vars(reader := self.replace(minority=minority)).update(vars(self))  # keeps the encoder
+        return reader, notices
+
+    def tokenizer(self, plain: Tokenizer) -> Tokenizer:
+        return replace(plain, others=tuple(self.minority.languages)) if self.minority else plain
 
     @property
     def has_sentiment(self) -> bool:
@@ -138,17 +155,18 @@ class Reader(Record, frozen=True):
             readable(text[a:b] if len(own) > 1 else text) for text, own in zip(texts, cuts, strict=True) for a, b in own
         ]
         apart, several = np.repeat(counts > 1, counts) & isinstance(source, Encoder), np.flatnonzero(counts > 1)
+        encoder = source if isinstance(source, Encoder) else self.encoder
+        mixed = MixedPassages(self.minority, wording, counts, encoder, progress)
         if isinstance(source, Encoder):
             # The mean of a text's passages maps it as well as a second pass over the whole would.
-            own = source.encode(wording, progress)
+            own = mixed.vectors()
             vectors, weighted = own[np.cumsum(counts) - counts], own[apart] * np.sqrt(np.diff(spans[apart]), dtype="f4")
             vectors[several] = unit(np.add.reduceat(weighted, np.cumsum(counts[several]) - counts[several]))
         else:
             vectors, own = source, np.repeat(source, counts, axis=0)
-        encoder = source if isinstance(source, Encoder) else self.encoder
         sentiment = np.full((len(spans), 3), 1 / 3, PRECISION)
         if texts and self.has_sentiment:
-            alone = sentiment_model(self.language, encoder).predict_proba(wording, own)
+            alone = mixed.sentiments(self.language, own)
             sentiment[:] = in_context(alone, np.repeat(np.arange(len(texts)), counts), np.repeat(leans, counts))
         if self.language and (adapter := adapter_for(encoder)):
             own, apart = adapter(own).astype(PRECISION), np.ones_like(apart)
@@ -169,13 +187,20 @@ def choose_reader(
 ) -> Reader:
     lean = question_lean(column)
     if vectors is None and not name:
-        name = DEFAULT_ENCODER if language == "en" else MULTILINGUAL_ENCODER
+        # The multilingual encoder's static vectors keep languages apart, and the bridge to English does not.
+        name = (
+            DEFAULT_ENCODER
+            if language == "en" or (settings.fast and language.startswith("en,"))
+            else MULTILINGUAL_ENCODER
+        )
     if not name:
         return Reader(None, None, False, True, language, lean)
     encoder = (StaticEncoder if settings.fast else Encoder)(name)
     if vectors is not None and encoder.width != vectors.shape[1]:
         raise InputError(f"The vectors have {vectors.shape[1]} dimensions, and the encoder's have {encoder.width}.")
-    reader = Reader(encoder.name, encoder.identity, settings.fast, vectors is not None, language, lean)
+    reader = Reader(
+        encoder.name, encoder.identity, settings.fast, vectors is not None, language, lean, revision=encoder.revision
+    )
     vars(reader).update(encoder=encoder)
     return reader
 

@@ -10,6 +10,7 @@ from foto.focusmap import tuning
 from foto.focusmap.affinities import Affinities
 from foto.focusmap.base_map import clustered, fit_base_map
 from foto.focusmap.encoding import Distinct, Encoded
+from foto.focusmap.minority import across_languages
 from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.focusmap.sampling import Shards, Subset, draw_sample
@@ -62,6 +63,7 @@ class Sample:
         neighbours[near] = lookup.with_extra(old.features[near], old.neighbours[near], batch.features)
 
         features, encoded = old.features.followed_by(batch.features), Encoded.joined([old.encoded, extra.encoded])
+        neighbours = across_languages(neighbours, self.texts + extra.texts, features.meaning, reference.tokenizer, n)
         affinities = Affinities(encoded, features.words, neighbours.astype(np.int32), old.term_weights)
         vars(affinities).update(features=features)  # keeps the sample's centre, and spares a copy
         vars(encoded).update(meaning=features.meaning)
@@ -81,14 +83,15 @@ def fit_sample(
     shards: Shards, tokenizer: Tokenizer, reader: Reader, settings: Settings, placed_on: Reference | None = None
 ) -> Sample:
     """Draws the sample, finds its neighbours and lays out its base map. Texts that were placed on a map stay there."""
-    drawn, complete = draw_sample(shards, settings)
+    (drawn, complete), tokenizer = draw_sample(shards, settings), reader.tokenizer(tokenizer)
     settings.check_size(len(drawn.rows) * any(map(tokenizer.has_word, drawn.texts)), len(shards.corpus))
     distinct, tokens = drawn.within(len(shards.corpus)), Tokens(drawn.encoded.passages.pieces(drawn.texts), tokenizer)
     tokens.remember_keys()
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
     counts, meaning = vocabulary.count(tokens), drawn.encoded.meaning
+    words, neighbours, weights = build_neighbours(meaning, counts, tokenizer.language, settings.fast, shards.progress)
     affinities = Affinities(
-        drawn.encoded, *build_neighbours(meaning, counts, tokenizer.language, settings.fast, shards.progress)
+        drawn.encoded, words, across_languages(neighbours, drawn.texts, meaning, tokenizer), weights
     )
     groups = Groups(drawn.texts, distinct.copies, tokens, vocabulary)
     naming = groups.with_meaning(reader.meaning_of(drawn.encoded))

@@ -36,6 +36,7 @@ from foto.topics.tree import Layer, Topic, with_examples
 from foto.vectors.neighbours import weighted_words
 from foto.vectors.word_vectors import Vectors, read_word_vectors, term_vectors, train_skip_gram
 from foto.words.aside import own_texts
+from foto.words.foreign import keywords_only_notices
 from foto.words.tokens import Tokens
 from foto.words.vocabulary import Vocabulary, build_vocabulary
 from foto.workers.local import Workers
@@ -71,6 +72,7 @@ def fit(
     progress("Reading the words", 0, 1)
     tokenizer, own = (earlier.tokenizer, earlier.own_texts) if earlier else settings.read(corpus, Workers(), progress)
     tokens = Tokens(texts := list(own), tokenizer)
+    notices += keywords_only_notices(texts, tokenizer.language)
     # Copies of a text would otherwise make phrases of all its words, and take over the word vectors.
     distinct = tokens.of_texts(first_copies(texts)[0])
     common = build_vocabulary(distinct, settings.max_terms or MAX_TERMS)
@@ -196,6 +198,7 @@ def place(
         found = describe_novelty(outliers, result, batch.at, len(texts) - len(batch))
     positions = encoder.place(result.model, model.encoder, counts)
     scored |= {"corpus": texts.corpus, "aside": texts.aside}
+    scored |= {"notices": keywords_only_notices(batch, result.tokenizer.language)}
     placed = replace(result, positions=positions, fitted=model, novelty=found, **scored)
     return placed if append else _with_examples(placed, counts)
 

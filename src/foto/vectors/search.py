@@ -80,6 +80,7 @@ def _indexed(texts: np.ndarray, count: int) -> Search:
     """Cells of similar texts, scanned in a code of one bit a dimension; the best are then measured exactly."""
     import faiss
 
+    faiss.omp_set_num_threads(devices.cores())
     width, cells = texts.shape[1], min(len(texts) // tuning.CELL_TEXTS, 4 * int(len(texts) ** 0.5))
     code = f"PQ{width // 4}x4fs,RFlat" if width % 8 == 0 else "Flat"
     index = faiss.index_factory(width, f"IVF{cells},{code}", faiss.METRIC_INNER_PRODUCT)

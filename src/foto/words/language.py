@@ -79,6 +79,23 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset(word.casefold() for word in (*words, *(_MORE_ENGLISH.split() if language == "en" else ())))
 
 
+@cache
+def stop_words_with(language: str, others: tuple[str, ...]) -> frozenset[str]:
+    """Without those of the others that mean something in the main language, as German "war" does in English."""
+    own = language.split(",")
+    more = {word for code in others if code not in own for word in stop_words(code)}
+    return stop_words(language) | {word for word in more if not is_word_of(word, own[0])}
+
+
+def is_word_of(word: str, language: str) -> bool:
+    """For a word in lower case. The dictionaries hold nearly every pair of letters, so those must be stop words."""
+    import simplemma
+
+    if word in stop_words(language) or (len(word) == 1 and word.isascii()):
+        return True
+    return len(word) > 2 and language in _with_lemmas() and simplemma.is_known(word, language)
+
+
 def base_form(spelling: str, language: str) -> str:
     """The key that all forms of a word share: "Refunds" and "refunded" give "refund". It is never shown."""
     import simplemma

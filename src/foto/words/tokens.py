@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from foto.records import Record
-from foto.words.language import base_form, stop_words
+from foto.words.language import base_form, stop_words_with
 from foto.words.own_words import OwnWords
 from foto.words.split import split_words
 
@@ -30,6 +30,8 @@ class Tokenizer:
     """Which part of a text is read at all."""
     ignored: tuple[str, ...] = ()
     """Words and phrases that describe no topic. They can still be asked for."""
+    others: tuple[str, ...] = ()
+    """Languages of a few texts, which only add their stop words."""
 
     @cached_property
     def known_keys(self) -> dict[str, str]:
@@ -48,7 +50,8 @@ class Tokenizer:
         return any(map(self.is_content, self.split(text)))
 
     def is_stop_word(self, spelling: str) -> bool:
-        return self.language is not None and spelling.casefold().removesuffix("'s") in stop_words(self.language)
+        word = spelling.casefold().removesuffix("'s")
+        return self.language is not None and word in stop_words_with(self.language, self.others)
 
     def needs_capitals(self, keyword: str) -> bool:
         """The keywords "US" and "IT" do not match the pronouns."""
