@@ -2,8 +2,10 @@
 
 import csv
 import io
+import json
 import re
 
+import pandas as pd
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
@@ -24,11 +26,14 @@ def quotes(page, name="Texts"):
 
 
 def aspect(page, name):
-    return page.get_by_role("region", name="Aspects").locator(".summary", has_text=name)
+    return page.get_by_role("region", name="Aspects").locator(f".summary:has(.name:has-text({json.dumps(name)}))")
 
 
 def topic(page, name):
-    return page.get_by_role("region", name="Topics").get_by_role("button").filter(has_text=name).first
+    open_all(page, "Topics")
+    return page.locator("[aria-label=Topics] .entry:not(.parent) .summary").filter(
+        has=page.get_by_text(name, exact=True)
+    )
 
 
 def download(page, name):
@@ -42,7 +47,7 @@ def downloaded_rows(page):
 
 
 def labels(page):
-    """Each label's kind, text and box."""
+    """Each label's class, text and box."""
     settle(page)
     return page.eval_on_selector_all(
         ".label", "all => all.map(e => [e.classList[1], e.textContent, e.getBoundingClientRect().toJSON()])"
@@ -54,7 +59,7 @@ def ink(page):
     from matplotlib.image import imread
 
     settle(page)
-    alone = ".marks, .density, .label, .tools, .tooltip { visibility: hidden }"
+    alone = ".marks, .density, .label, .tools, .tooltip, .shortcut { visibility: hidden }"
     return imread(io.BytesIO(page.locator(".map").screenshot(style=alone)))[..., :3]
 
 
@@ -68,3 +73,46 @@ def lasso(page, corners):
     for point in points[1:]:
         page.mouse.move(*point)
     page.mouse.up()
+
+
+def bars(page, name="Aspects"):
+    """The overview's rows as they read, by name."""
+    rows = (
+        page.get_by_role("region", name=name, exact=True)
+        .locator(".summary")
+        .evaluate_all(
+            """rows => rows.map(row => ({
+            ...Object.fromEntries(["name", "count", "share", "impact", "words"].map(
+                part => [part, row.querySelector("." + part)?.textContent ?? ""])),
+            tones: row.querySelector(".split").ariaLabel ?? "",
+            change: row.querySelector(".spark b")?.ariaLabel ?? "",
+            depth: Number(row.parentElement.style.getPropertyValue("--depth")),
+            parent: row.parentElement.classList.contains("parent"),
+        }))"""
+        )
+    )
+    table = pd.DataFrame(rows).set_index("name")
+    return table.assign(count=table["count"].str.replace(r"\D", "", regex=True).astype(int))
+
+
+def open_all(page, name):
+    if (link := page.get_by_role("region", name=name, exact=True).get_by_role("button", name="Open all")).count():
+        link.click()
+
+
+def topic_counts(page):
+    open_all(page, "Topics")
+    return bars(page, "Topics").query("not parent")["count"]
+
+
+def chips(page):
+    return page.locator(".chip").all_inner_texts()
+
+
+def open_filter(page, column):
+    page.get_by_role("group", name="Filters").get_by_role("button", name=column, exact=True).click()
+
+
+def move_cutoff(page, cutoff):
+    page.get_by_role("button", name="Keywords and cut-off").click()
+    page.get_by_role("slider", name="Cut-off").fill(str(cutoff))

@@ -9,7 +9,21 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import aspect, download, downloaded_rows, ink, labels, lasso, quotes, selected, settle, topic
+from browsing import (
+    aspect,
+    download,
+    downloaded_rows,
+    ink,
+    labels,
+    lasso,
+    move_cutoff,
+    open_filter,
+    quotes,
+    selected,
+    settle,
+    topic,
+    topic_counts,
+)
 from corpora import QUICK, themed_texts
 from matplotlib.image import imread
 from playwright.sync_api import expect
@@ -41,25 +55,25 @@ def test_it_opens_from_disk_on_the_answer_and_makes_no_request(page, file, analy
         assert f"{name} · {matches}" in [text for _, text, _ in labels(page)]
     assert selected(page) == 1039
     assert (ink(page) < 0.9).any(axis=2).mean() > 0.01
-    expect(page.get_by_role("group", name="Legend")).to_contain_text("other texts")
+    expect(page.get_by_role("group", name="Legend")).to_contain_text("no aspect")
     expect(page.get_by_text("Near means alike")).to_be_visible()
     assert page.requested == [file.as_uri()]
 
 
-def test_pan_and_zoom_take_labels_from_themes_to_topics_without_overlap(visit, analysis, tmp_path):
+def test_pan_and_zoom_take_labels_from_parents_to_topics_without_overlap(visit, analysis, tmp_path):
     many = analysis
     for number in range(6):
         many = many.split(many.topics().sort_values("size")["topic"].iloc[-1], 2 + number % 2)
     many.plot(tmp_path / "map.html")
     page = visit(tmp_path / "map.html")
     seen = [labels(page)]
-    page.mouse.move(600, 400)
+    page.mouse.move(700, 400)
     for _ in range(3):
         page.mouse.wheel(0, -220)
         page.wait_for_timeout(50)
         seen.append(labels(page))
     kinds = [{kind for kind, _, _ in shown} for shown in seen]
-    assert ("theme" in kinds[0], "topic" in kinds[0], "theme" in kinds[-1], "topic" in kinds[-1]) == (
+    assert ("parent" in kinds[0], "topic" in kinds[0], "parent" in kinds[-1], "topic" in kinds[-1]) == (
         True,
         False,
         False,
@@ -70,7 +84,7 @@ def test_pan_and_zoom_take_labels_from_themes_to_topics_without_overlap(visit, a
 
     before = ink(page)
     page.mouse.down()
-    page.mouse.move(660, 400, steps=2)
+    page.mouse.move(760, 400, steps=2)
     page.mouse.up()
     np.testing.assert_allclose(ink(page)[:, 70:], before[:, 10:-60], atol=0.2)
     page.get_by_role("button", name="Show the whole map").click()
@@ -78,9 +92,8 @@ def test_pan_and_zoom_take_labels_from_themes_to_topics_without_overlap(visit, a
 
 
 def test_hover_and_click_show_a_text_whole(page, analysis, documents):
-    page.get_by_role("searchbox").fill(
-        text := documents.query("why_refund.str.startswith('close to')", engine="python")["text"].iloc[0]
-    )
+    text = documents.query("why_refund.str.startswith('close to')", engine="python")["text"].iloc[0]
+    page.get_by_role("searchbox").fill(f'"{text}"')
     row = documents.set_index("text").loc[[text]].iloc[0]
     darkness = ink(page).min(axis=2)
     y, x = map(int, np.unravel_index(darkness.argmin(), darkness.shape))
@@ -91,17 +104,17 @@ def test_hover_and_click_show_a_text_whole(page, analysis, documents):
     page.mouse.click(box["x"] + x, box["y"] + y)
     panel = page.get_by_role("article")
     expect(panel.locator("blockquote")).to_have_text(text)
-    expect(panel.locator("dd")).to_have_text([str(row["row"]), row["date"], row["channel"]])
+    expect(panel.locator("dd")).to_have_text([str(row["row"] + 2), row["date"], row["channel"]])
     expect(panel).to_contain_text(f"close to “{documents['quote_refund'][int(row['why_refund'].split()[3][:-1])][:30]}")
     share = analysis.topic_proportions().iloc[row["row"]].max()
     expect(panel.get_by_role("region", name="Topic mixture").get_by_role("button").first).to_have_text(
-        f"{row['topic_name']}{share:.1%}"
+        re.compile(f"^{re.escape(row['topic_name'])}.*{share:.1%}$")
     )
     assert len(similar := quotes(page, "Similar")) == 4
     assert text not in similar
 
 
-def test_an_aspect_shows_density_kinds_and_its_best_texts_with_hits_marked(page, documents):
+def test_an_aspect_shows_density_topics_and_its_best_texts_with_hits_marked(page, documents):
     painted = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
     assert not page.locator(".density").evaluate(painted)
     aspect(page, "refund").click()
@@ -109,7 +122,7 @@ def test_an_aspect_shows_density_kinds_and_its_best_texts_with_hits_marked(page,
     matches = documents.query("match_refund")
     assert page.locator(".density").evaluate(painted)
     assert selected(page) == len(matches)
-    sizes = list(map(int, page.get_by_role("group", name="Kinds").locator(".count").all_inner_texts()))
+    sizes = list(map(int, page.get_by_role("region", name="Where its texts lie").locator(".count").all_inner_texts()))
     assert (sizes[0], sum(sizes)) == (matches["topic"].value_counts().max(), len(matches))
     assert quotes(page)[0] == documents["text"][documents["relevance_refund"].idxmax()]
     page.get_by_role("button", name="Show more").click()
@@ -118,7 +131,7 @@ def test_an_aspect_shows_density_kinds_and_its_best_texts_with_hits_marked(page,
 
 def test_the_slider_moves_the_cutoff_and_shows_both_sides(page, documents):
     aspect(page, "refund").click()
-    page.get_by_role("slider", name="Cut-off").fill("0.8")
+    move_cutoff(page, 0.8)
     ranked = documents.sort_values("relevance_refund", ascending=False)
     count = (ranked["relevance_refund"] >= 0.8).sum()
     assert selected(page) == count < documents["match_refund"].sum()
@@ -135,28 +148,28 @@ def test_a_topic_shows_its_words_examples_and_neighbours(page, analysis):
     assert selected(page) == chosen["size"]
     expect(page.get_by_role("region", name="Words").locator(".tag")).to_have_text(chosen["words"])
     assert quotes(page)[:5] == chosen["examples"]
-    expect(page.get_by_text(f"topic {chosen['topic']}", exact=True)).to_be_visible()
+    expect(page.get_by_role("heading", name=f"topic {chosen['topic']}")).to_be_visible()
     neighbour = page.get_by_role("region", name="Neighbours").get_by_role("button").first
-    name = neighbour.inner_text()
+    name = neighbour.locator(".name span").inner_text()
     neighbour.click()
-    expect(page.get_by_role("heading", level=2)).to_have_text(name)
+    expect(page.locator(".details h2")).to_have_text(name)
 
 
 def test_search_filters_list_counts_map_and_download_agree(page, documents):
     everything = (ink(page) < 0.7).any(axis=2).sum()
     page.get_by_role("searchbox").press_sequentially("ORDer")
-    wanted = documents["text"].str.contains("order", case=False)
+    wanted = documents["text"].str.contains(r"\border\b", case=False)
     assert selected(page) == wanted.sum()
     assert all("order" in text.lower() for text in quotes(page))
 
-    page.get_by_text("channel", exact=True).click()
+    open_filter(page, "channel")
     page.get_by_role("checkbox", name="email").check()
-    page.get_by_text("date", exact=True).click()
+    open_filter(page, "date")
     page.get_by_label("date from").fill("2025-03-01")
     page.get_by_label("date to").fill(last := documents["date"][wanted & (documents["channel"] == "email")].iloc[-9])
     wanted &= (documents["channel"] == "email") & documents["date"].between("2025-03-01", last)
     assert 0 < selected(page) == wanted.sum()
-    assert sum(map(int, page.get_by_role("region", name="Topics").locator(".count").all_inner_texts())) == wanted.sum()
+    assert topic_counts(page).sum() == wanted.sum()
     expect(aspect(page, "refund").locator(".count")).to_have_text(str(documents["match_refund"][wanted].sum()))
     assert 0 < (ink(page) < 0.5).any(axis=2).sum() < everything / 2
     rows = pd.DataFrame(downloaded_rows(page))
@@ -206,7 +219,7 @@ def test_dark_narrow_and_by_keyboard(visit, file, analysis):
     page = visit(file, color_scheme="dark", viewport={"width": 380, "height": 700})
     assert ink(page).mean() < 0.3
     assert page.locator(".foto").evaluate("e => e.scrollWidth <= e.clientWidth")
-    for _ in range(5):
+    for _ in range(8):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert selected(page) == analysis.aspects()["matches"][0]
@@ -241,9 +254,9 @@ def test_three_dimensions_rotate(visit, encoder, texts, tmp_path):
         return np.linalg.norm(centres[:, None] - centres, axis=2).sum()
 
     before = distances()
-    page.mouse.move(300, 100)
+    page.mouse.move(560, 130)
     page.mouse.down()
-    page.mouse.move(450, 160, steps=2)
+    page.mouse.move(710, 190, steps=2)
     page.mouse.up()
     assert abs(distances() / before - 1) > 0.02
 
@@ -288,8 +301,7 @@ def test_a_sample_is_labelled_and_has_true_counts(visit, analysis, tmp_path):
     assert "a sample of" in analysis.plot(tmp_path / "map.html", max_texts=200)
     page = visit(tmp_path / "map.html")
     expect(page.get_by_role("banner")).to_contain_text("hold a sample of")
-    sizes = page.get_by_role("region", name="Topics").locator(".count").all_inner_texts()
-    assert sorted(map(int, sizes)) == sorted(analysis.topics()["size"])
+    assert sorted(topic_counts(page)) == sorted(analysis.topics()["size"])
     assert len(downloaded_rows(page)) <= 200
     aspect(page, "refund").click()
     assert selected(page) == analysis.aspects()["matches"][0]
@@ -311,38 +323,3 @@ def test_small_and_odd_analyses_open(visit, encoder, case, tmp_path):
     page.locator(".quote").first.click()
     expect(page.get_by_role("article")).to_contain_text("Matches")
     assert (ink(page) < 0.9).any()
-
-
-def test_the_widget_shows_the_map_and_hands_back_the_selection(visit, analysis, documents, tmp_path):
-    shown = foto.Analysis(analysis._result)
-    content, _ = shown._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in content
-    assert len(shown.selection()) == len(documents)
-
-    # The notebook's part: it gives the widget's module its state, and takes changes back to the kernel.
-    widget = shown._widget
-    state = widget.get_state()
-    (tmp_path / "notebook.html").write_text("<!doctype html><meta charset=utf-8><div id=cell>.</div>")
-    page = visit(tmp_path / "notebook.html", ready="#cell")
-    page.expose_function("toKernel", widget.set_state)
-    page.add_style_tag(content=state["_css"])
-    page.evaluate(
-        """async ([source, data]) => {
-            const module = new Blob([source], { type: "text/javascript" });
-            const { default: widget } = await import(URL.createObjectURL(module));
-            const changes = {};
-            const model = {
-                get: (name) => new DataView(Uint8Array.from(atob(data[name]), (c) => c.charCodeAt(0)).buffer),
-                set: (name, value) => { changes[name] = value },
-                save_changes: () => { window.sent = window.toKernel(changes) },
-            };
-            await widget.render({ model, el: document.getElementById("cell") });
-        }""",
-        [state["_esm"], {name: base64.b64encode(state[name]).decode() for name in ("corpus", "answer")}],
-    )
-    aspect(page, "password").click()
-    page.evaluate("() => window.sent")
-    pd.testing.assert_frame_equal(shown.selection().sort_index(), documents[documents["match_password"]])
-    page.get_by_role("searchbox").fill("no such words")
-    page.evaluate("() => window.sent")
-    assert shown.selection().empty

@@ -9,7 +9,18 @@ from threading import Thread
 
 import httpx
 import pytest
-from browsing import aspect, download, downloaded_rows, labels, lasso, quotes, selected, topic
+from browsing import (
+    aspect,
+    download,
+    downloaded_rows,
+    labels,
+    lasso,
+    open_filter,
+    quotes,
+    selected,
+    topic,
+    topic_counts,
+)
 from playwright.sync_api import expect
 
 import foto
@@ -56,7 +67,7 @@ def test_a_new_aspect_refocuses_and_can_be_struck_cut_and_saved(visit, server, f
     page = visit(server.address)
     page.get_by_label("New aspect").fill("delivery=parcel, courier")
     do(page, page.get_by_role("button", name="Add", exact=True), "delivery:")
-    expect(page.get_by_role("heading", level=2)).to_have_text("delivery")
+    expect(page.locator(".details h2")).to_have_text("delivery")
     assert re.search("parcel|courier", quotes(page)[0], re.IGNORECASE)
     assert any(text.startswith("delivery ·") for _, text, _ in labels(page))
 
@@ -64,6 +75,7 @@ def test_a_new_aspect_refocuses_and_can_be_struck_cut_and_saved(visit, server, f
     do(page, page.get_by_role("button", name=f"Strike {word}", exact=True), "before")
     assert word not in page.locator(".tag.added").all_inner_texts()
     page.get_by_role("slider").fill("0.7")
+    expect(page.locator(".notice")).to_be_hidden()  # its count no longer holds
     count = selected(page)
     do(page, page.get_by_role("button", name="Keep this cut-off"), f"delivery: {count} texts")
     assert len(foto.load(folder).aspects()) == 2
@@ -80,10 +92,10 @@ def test_a_new_aspect_refocuses_and_can_be_struck_cut_and_saved(visit, server, f
 def test_it_is_the_pages_viewer_with_every_column(visit, server, analysis):
     page, documents = visit(server.address), analysis.documents()
     page.get_by_role("searchbox").fill("ORDER")
-    page.get_by_text("channel", exact=True).click()
+    open_filter(page, "channel")
     page.get_by_role("checkbox", name="chat").check()
     lasso(page, [(0.005, 0.005), (0.9, 0.005), (0.995, 0.3), (0.995, 0.995), (0.005, 0.995)])
-    wanted = documents["text"].str.contains("order", case=False) & (documents["channel"] == "chat")
+    wanted = documents["text"].str.contains(r"\border\b", case=False) & (documents["channel"] == "chat")
     assert [row["id"] for row in downloaded_rows(page)] == documents["id"][wanted].tolist()
     assert download(page, "as PNG").startswith(b"\x89PNG")
 
@@ -109,12 +121,12 @@ def test_marks_improve_the_ranking(visit, server, folder, analysis):
 def test_topics_are_renamed_merged_split_and_undone(visit, server, folder, analysis):
     page, topics = visit(server.address), analysis.topics()
     rename(page, topics["name"][0], "<b>Mine</b>")
-    expect(page.get_by_role("heading", level=2)).to_have_text("<b>Mine</b>")
+    expect(page.locator(".details h2")).to_have_text("<b>Mine</b>")
     page.get_by_label("Merge with").select_option(label=topics["name"][1])
     do(page, page.get_by_role("button", name="Merge", exact=True), "Merged")
     assert selected(page) == topics["size"][:2].sum()
     do(page, page.get_by_role("button", name="Split", exact=True), "Split topic")
-    expect(page.get_by_role("banner")).to_contain_text(f"{len(topics)} topics")
+    assert len(topic_counts(page)) == len(topics)
     do(page, page.get_by_role("button", name="Undo"), "Undone")
     assert saved(page, folder).topics()["name"].tolist() == ["<b>Mine</b>", *topics["name"][2:]]
 
@@ -133,7 +145,6 @@ def test_a_count_is_checked_by_keyboard(visit, server, folder, analysis):
             dialog.get_by_role("button", name="Pause").click()
             assert len(saved(page, folder)._result.aspects[0].judgements) == 15
             page.reload()
-            aspect(page, "refund").click()
             page.get_by_role("button", name="Check it on a sample").click()
             expect(dialog).to_contain_text("15 of 150")
     dialog.get_by_role("button", name="Estimate the count").click()
@@ -148,10 +159,10 @@ def test_a_count_is_checked_by_keyboard(visit, server, folder, analysis):
 def test_two_tabs_cannot_overwrite_each_other(visit, server, folder, analysis):
     first, second, name = visit(server.address), visit(server.address), analysis.topics()["name"][0]
     rename(first, name, "From the first")
-    expect(first.get_by_role("heading", level=2)).to_have_text("From the first")
+    expect(first.locator(".details h2")).to_have_text("From the first")
     rename(second, name, "From the second")
     expect(second.get_by_role("alert")).to_contain_text("Another tab")
-    expect(second.get_by_role("heading", level=2)).to_have_text("From the first")
+    expect(second.locator(".details h2")).to_have_text("From the first")
 
     foto.load(folder).rename(1, "From a command").save(folder)
     do(second, second.get_by_role("button", name="Save", exact=True), "Another command has changed")

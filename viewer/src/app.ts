@@ -1,50 +1,61 @@
 // Puts the panels and the map together.
 
-import { h, icon, iconButton, render, typed, type View } from "./dom";
+import { h, icon, iconButton, render, type View } from "./dom";
 import { downloadSelection } from "./download";
-import { counted, whole } from "./format";
+import { focusKeeper, goToTexts, step } from "./focus";
+import { whole } from "./format";
 import { legend } from "./map/legend";
 import { MapView } from "./map/view";
-import { aspectList } from "./panels/aspects";
+import { overview } from "./overview/panel";
 import { auditDialog } from "./panels/audit";
 import { details } from "./panels/details";
-import { filters } from "./panels/filters";
-import { topicList } from "./panels/topics";
-import { searchable } from "./selection";
+import { scope, shortcut } from "./panels/scope";
 import type { State } from "./state";
 
-export function mount(root: HTMLElement, state: State): void {
-  const map = new MapView(state);
+/** Keys and clicks anywhere in `reach` are the viewer's: the whole page, or in a notebook only the widget. */
+export function mount(root: HTMLElement, state: State, reach: HTMLElement): void {
+  const [map, keepingFocus] = [new MapView(state), focusKeeper(root, state)];
   root.classList.add("foto");
   root.replaceChildren();
   state.listen(() => {
     root.dataset.theme = state.looks.dark ? "dark" : "light";
-    render(root, frame(state, map));
+    keepingFocus(() => render(root, frame(state, map, reach !== root)));
     if (!map.element.isConnected) root.querySelector(".stage")?.append(map.element);
     const dialog = root.querySelector("dialog");
     if (dialog && !dialog.open) dialog.showModal();
     map.update();
   });
-  root.addEventListener("keydown", (event) => {
-    if (state.looks.audit || (event.target as Element).matches("input, select")) return;
-    if (event.key === "/") root.querySelector<HTMLElement>("[role=searchbox]")?.focus();
-    else if (event.key === "Escape" && state.looks.text !== null) state.show({ text: null });
-    else if (event.key === "Escape") state.clear();
-    else return;
+  reach.addEventListener("keydown", (event) => {
+    if (state.looks.audit || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const typing = (event.target as Element).matches("input:not([type=checkbox], [type=range]), textarea, select");
+    if (event.key === "Escape") state.clear();
+    else if (typing) return;
+    else if (event.key === "/") root.querySelector<HTMLElement>("[role=searchbox]")?.focus();
+    else if (event.key === "Backspace" && state.looks.text !== null) state.show({ text: null });
+    else if (!step(event)) return;
     event.preventDefault();
   });
-  setTimeout(() => searchable(state.corpus), 200);
+  reach.addEventListener("click", (event) => {
+    const inFilters = event.composedPath().some((node) => (node as Element).classList?.contains("filters"));
+    if (state.looks.filter && !inFilters) state.show({ filter: null });
+  });
 }
 
-function frame(state: State, map: MapView): View {
+function frame(state: State, map: MapView, isPage: boolean): View {
   const { notice, busy } = state.looks;
   return h(
     "div.frame",
-    { "aria-busy": busy, tabindex: -1 },
+    { "aria-busy": busy, tabindex: -1, class: state.selection.found ? "searching" : "" },
     header(state, map),
-    h("nav.sidebar", { "aria-label": "Aspects and topics" }, aspectList(state), filters(state), topicList(state)),
-    h("main.centre", null, h("div.stage", { own: true }), mapTools(state, map), legend(state)),
-    details(state),
+    h(
+      isPage ? "main.panels" : "div.panels",
+      null,
+      scope(state),
+      overview(state),
+      details(state),
+      h("section.centre", { "aria-label": "Map" }, h("div.stage", { own: true }), mapTools(state, map), legend(state)),
+      shortcut(state),
+    ),
     h(
       "div.notice",
       { role: notice?.failed ? "alert" : null, "aria-live": "polite", hidden: !(notice?.text || busy) },
@@ -60,24 +71,22 @@ function header(state: State, map: MapView): View {
   const { session } = answer;
   const sample = `The map and the lists hold a sample of ${whole(corpus.texts.length)}; counts are of all texts.`;
   const action = (label: string, title: string, onclick: () => void) =>
-    h("button.button", { type: "button", title, "aria-label": title, onclick }, icon("download"), label);
+    h(
+      "button.button",
+      { type: "button", title, "aria-label": title, onclick },
+      icon("download"),
+      h("span", null, label),
+    );
   return h(
     "header.top",
     null,
+    h("button.button.skip", { onclick: (event: Event) => goToTexts(event.target as Element) }, "Skip to the texts"),
     h(
       "div.heading",
       null,
       h("h1", { dir: "auto" }, answer.title),
-      h("p", null, `${counted(answer.topics.length, "topic")} · ${answer.model}`, corpus.weights && ` · ${sample}`),
+      h("p", null, h("span.model", null, answer.model, corpus.weights && " · "), corpus.weights && sample),
     ),
-    h("input.search", {
-      type: "search",
-      role: "searchbox",
-      "aria-label": "Search the texts",
-      placeholder: "Search the texts",
-      value: state.choices.query,
-      oninput: (event: Event) => state.choose({ query: typed(event) }),
-    }),
     h(
       "div.actions",
       null,

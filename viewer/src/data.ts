@@ -1,5 +1,7 @@
 // What Python sends: views/viewer/payload.py writes these shapes. A "text" is an index into `Corpus.texts`.
 
+import { memo } from "./memory";
+
 export interface Column {
   name: string;
   kind: "date" | "number" | "category";
@@ -9,6 +11,32 @@ export interface Column {
   values: Float64Array | null;
   groups: { unit: string; labels: string[]; ordered: number; ofLevel: Int32Array } | null;
   note: string | null;
+}
+
+export interface Score {
+  name: string;
+  /** NaN for a text that has none. */
+  values: Float64Array;
+  /** -1 where a low score is the good one. */
+  sign: number;
+  notes: string[];
+  /** How many decimals an impact needs. */
+  digits: number;
+  /** The settings of findings/drivers.py. */
+  fewest: number;
+  ridge: number;
+}
+
+export interface Impact {
+  value: number;
+  interval?: number[];
+  doubtful?: boolean;
+}
+
+export interface Impacts {
+  all: Impact;
+  negative?: Impact;
+  positive?: Impact;
 }
 
 export interface Corpus {
@@ -23,6 +51,11 @@ export interface Corpus {
   textColumn: string;
   texts: string[];
   rows: Int32Array;
+  /** Added to a text's row, it gives the number that a spreadsheet shows beside it. */
+  toSheetRow: Int32Array;
+  /** Three numbers for each span that the writer did not write: its text, its start and its end. */
+  dimmed: Int32Array;
+  score: Score | null;
   /** In a sample, how many texts each one stands for. */
   weights: Float64Array | null;
   /** The same number of similar texts for each; -1 for none. */
@@ -33,6 +66,8 @@ export interface Corpus {
 export interface Finding {
   column: string;
   text: string;
+  /** 1 for a lasting rise, -1 for a lasting fall, and otherwise 0. */
+  direction: number;
 }
 
 /** An aspect's shares among all texts, for each group of a column. */
@@ -51,13 +86,16 @@ export interface Topic {
   words: string[];
   examples: number[];
   aspect: string | null;
-  theme: string | null;
+  parent: string | null;
   position: number[];
   findings: Finding[];
 }
 
 export interface Aspect {
   name: string;
+  parent: number | null;
+  /** Itself and all below it. */
+  family: number[];
   keywords: string[];
   /** How the texts spell the keywords. */
   hits: string[];
@@ -73,12 +111,13 @@ export interface Aspect {
   liked: number[];
   unliked: number[];
   trends: Trend[];
+  impacts: Impacts | null;
   checked: string | null;
   description: string;
-  /** How its side was read. This and the two arrays are null for a model that reads no passages. */
+  /** The one side that it counts, if it does not take both. */
   reading: string | null;
   unsure: boolean;
-  /** One more than the place in SENTIMENTS; 0 for a text that is far from matching. */
+  /** The place in SENTIMENTS; 0 for a text that is far from matching. Null for a model that reads no passages. */
   sentiments: Uint8Array | null;
   /** Two for each text: where its most relevant passage starts and ends, in code points of the stripped text. */
   quotes: Int32Array | null;
@@ -93,6 +132,8 @@ export interface Answer {
   dims: number;
   positions: Float32Array;
   topicOf: Int16Array;
+  /** Each text's sentiment as a whole. */
+  overall: Uint8Array | null;
   topics: Topic[];
   layers: { ids: number[]; positions: number[][]; replaced: number[] }[];
   aspects: Aspect[];
@@ -129,23 +170,40 @@ export function positionOf(answer: Answer, text: number): Float32Array {
   return answer.positions.subarray(text * answer.dims, (text + 1) * answer.dims);
 }
 
-export const SENTIMENTS = ["negative", "neutral", "positive", "mixed"];
+export const isParent = (aspect: Aspect): boolean => aspect.family.length > 1;
 
-export function sentimentOf(aspect: Aspect, text: number): string | undefined {
-  return SENTIMENTS[(aspect.sentiments?.[text] ?? 0) - 1];
-}
+/** As the tables spell them, and as the page does. */
+export const SENTIMENTS = ["", "negative", "neutral", "positive", "mixed"];
+export const TONE_NAMES = ["", "complaint", "neutral", "praise", "mixed"];
+export const [NEGATIVE, NEUTRAL, POSITIVE, MIXED] = [1, 2, 3, 4];
+export const TONE_ORDER = [NEGATIVE, MIXED, NEUTRAL, POSITIVE];
 
 // What Python's strip() removes, which differs from trim().
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the separators are white space there
 const LEADING_SPACE = /^[\p{White_Space}\x1c-\x1f]*/u;
 
-/** A text in three parts: before its passage on the aspect, the passage, and after it. Null where it has none. */
-export function aroundPassage(corpus: Corpus, aspect: Aspect, text: number): string[] | null {
-  const [start, end] = aspect.quotes?.subarray(2 * text, 2 * text + 2) ?? [0, 0];
-  if (!end) return null;
-  const letters = [...corpus.texts[text].replace(LEADING_SPACE, "")];
-  return [letters.slice(0, start), letters.slice(start, end), letters.slice(end)].map((part) => part.join(""));
+/** The code points that spans count. */
+export function lettersOf(corpus: Corpus, text: number): string[] {
+  return [...corpus.texts[text].replace(LEADING_SPACE, "").trimEnd()];
 }
+
+export function passageOf(aspect: Aspect, text: number): number[] | null {
+  return aspect.quotes?.[2 * text + 1] ? [...aspect.quotes.subarray(2 * text, 2 * text + 2)] : null;
+}
+
+export function quoteOf(corpus: Corpus, aspect: Aspect, text: number): string | undefined {
+  const span = passageOf(aspect, text);
+  return span ? lettersOf(corpus, text).slice(span[0], span[1]).join("") : undefined;
+}
+
+export const dimmedSpans = memo(({ dimmed }: Corpus) => {
+  const spans = new Map<number, number[][]>();
+  for (let i = 0; i < dimmed.length; i += 3)
+    spans.set(dimmed[i], [...(spans.get(dimmed[i]) ?? []), [dimmed[i + 1], dimmed[i + 2]]]);
+  return spans;
+});
+
+export const sheetRow = (corpus: Corpus, text: number): number => corpus.rows[text] + corpus.toSheetRow[text];
 
 export function squaredDistance(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let sum = 0;

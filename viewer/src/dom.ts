@@ -13,7 +13,10 @@ export interface View {
 const SVG_TAGS = new Set(["svg", "path", "rect", "circle", "line", "text", "title", "g"]);
 const shown = new WeakMap<Node, View>();
 
-/** The tag may carry classes, as in "button.chip". An element with the prop `own` keeps its children. */
+/**
+ * The tag may carry classes, as in "button.chip". An element with the prop `own` keeps its children, and a field with
+ * `initial` in place of `value` keeps what is typed into it.
+ */
 export function h(selector: string, props: Props | null, ...children: Child[]): View {
   const [tag, ...classes] = selector.split(".");
   return { tag, props: { ...props, class: [...classes, props?.class ?? ""].join(" ").trim() || null }, children };
@@ -55,17 +58,26 @@ function create(view: View | string): ChildNode {
 }
 
 function update(element: Element, view: View): void {
+  if (shown.get(element) === view) return;
+  if (!shown.has(element) && "initial" in view.props) Object.assign(element, { defaultValue: view.props.initial });
   const before = shown.get(element)?.props ?? {};
   shown.set(element, view);
   if (!view.props.own) render(element, view.children);
   for (const name of Object.keys({ ...before, ...view.props })) {
     const value = view.props[name];
-    if (value === before[name] || name === "key" || name === "own") continue;
+    if (value === before[name] || ["key", "own", "initial"].includes(name)) continue;
     if (name.startsWith("on") || name === "checked") Object.assign(element, { [name]: value ?? null });
     else if (name === "value" && view.tag !== "option") Object.assign(element, { value: value ?? "" });
     else if (value == null || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
     else element.setAttribute(name, String(value));
   }
+}
+
+/** The names of those that hold. */
+export function classes(conditions: Record<string, unknown>): string {
+  return Object.keys(conditions)
+    .filter((name) => conditions[name])
+    .join(" ");
 }
 
 export function typed(event: Event): string {
@@ -80,6 +92,7 @@ const ICONS = {
   close: "M4.5 4.5l7 7M11.5 4.5l-7 7",
   theme: "M13.5 9.5A5.7 5.7 0 0 1 6.5 2.5a5.7 5.7 0 1 0 7 7z",
   download: "M8 2.5v8M4.5 7.5 8 11l3.5-3.5M3 13.5h10",
+  down: "M4.5 6.5 8 10l3.5-3.5",
   back: "M13 8H3M7 4 3 8l4 4",
 };
 

@@ -1,4 +1,4 @@
-import { aroundPassage, sentimentOf } from "./data";
+import { quoteOf, SENTIMENTS, sheetRow } from "./data";
 import type { State } from "./state";
 
 // The same rule as in views/export.py: an apostrophe keeps a spreadsheet from running a text.
@@ -14,6 +14,7 @@ function cell(value: string | number | undefined): string {
 export function downloadSelection({ corpus, answer, selection }: State): void {
   const found: [string, (text: number) => string | number | undefined][] = [
     ["row", (text) => corpus.rows[text]],
+    ["sheet_row", (text) => sheetRow(corpus, text)],
     ["topic", (text) => answer.topics[answer.topicOf[text]]?.id],
     ["topic_name", (text) => answer.topics[answer.topicOf[text]]?.name],
   ];
@@ -24,8 +25,8 @@ export function downloadSelection({ corpus, answer, selection }: State): void {
     if (!aspect.quotes) continue;
     const ifMatching = (read: (text: number) => string | undefined) => (text: number) =>
       selection.matches[s][text] ? read(text) : undefined;
-    found.push([`sentiment_${name}`, ifMatching((text) => sentimentOf(aspect, text))]);
-    found.push([`quote_${name}`, ifMatching((text) => aroundPassage(corpus, aspect, text)?.[1])]);
+    found.push([`sentiment_${name}`, ifMatching((text) => SENTIMENTS[selection.sentiments[s]?.[text] ?? 0])]);
+    found.push([`quote_${name}`, ifMatching((text) => quoteOf(corpus, aspect, text))]);
   }
   const input: typeof found = corpus.columns.map(({ name, levels, codes }) => [name, (text) => levels[codes[text]]]);
   input.unshift([corpus.textColumn, (text) => corpus.texts[text]]);

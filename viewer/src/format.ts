@@ -14,6 +14,11 @@ export function percent(share: number): string {
   return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 
+export function signed(value: number, digits: number): string {
+  const size = Math.abs(value).toFixed(digits);
+  return Number(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
+}
+
 export function shortened(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${[...text.slice(0, length)].slice(0, -1).join("").trimEnd()}…`;

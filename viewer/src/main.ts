@@ -3,6 +3,9 @@
 import "./styles/base.css";
 import "./styles/map.css";
 import "./styles/panels.css";
+import "./styles/overview.css";
+import "./styles/layout.css";
+import { keepInAddress } from "./address";
 import { mount } from "./app";
 import { type Answer, type Corpus, unpack } from "./data";
 import { Server } from "./server";
@@ -11,7 +14,11 @@ import { State } from "./state";
 const prefersDark = () => matchMedia("(prefers-color-scheme: dark)").matches;
 
 function embedded<Content>(part: string): Promise<Content> {
-  const binary = atob(document.getElementById(`foto-${part}`)?.textContent ?? "");
+  const text = document.getElementById(`foto-${part}`)?.textContent ?? "";
+  // Browsers from 2025 on decode it many times faster themselves.
+  const { fromBase64 } = Uint8Array as { fromBase64?: (text: string) => Uint8Array<ArrayBuffer> };
+  if (fromBase64) return unpack<Content>(fromBase64(text));
+  const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   return unpack<Content>(bytes);
@@ -23,7 +30,9 @@ async function openPage(root: HTMLElement): Promise<void> {
   const load = server ? server.load.bind(server) : embedded;
   try {
     const [corpus, answer] = await Promise.all([load<Corpus>("corpus"), load<Answer>("answer")]);
-    mount(root, new State(corpus, answer, server, prefersDark()));
+    const state = new State(corpus, answer, server, prefersDark());
+    keepInAddress(state);
+    mount(root, state, document.documentElement);
   } catch (error) {
     root.textContent = `The map cannot be opened. The file may be cut short, or the browser too old. (${error})`;
   }
@@ -39,8 +48,11 @@ async function render({ model, el }: { model: WidgetModel; el: HTMLElement }): P
   const [corpus, answer] = [await unpack<Corpus>(model.get("corpus")), await unpack<Answer>(model.get("answer"))];
   const state = new State(corpus, answer, null, document.body.dataset.jpThemeLight === "false");
   const root = el.appendChild(document.createElement("div"));
-  root.style.height = "680px";
-  mount(root, state);
+  root.style.setProperty("--height", "680px");
+  // JupyterLab would take Esc, the arrow keys and a drag with Shift for its own cells.
+  root.dataset.lmSuppressShortcuts = "true";
+  root.addEventListener("mousedown", (event) => event.stopPropagation());
+  mount(root, state, root);
   let sent: unknown;
   state.listen(() => {
     const { selection } = state;

@@ -9,7 +9,7 @@ export type Notice = { text: string; failed: boolean } | null;
 /** What a request reads and changes of the page's state. */
 interface Client {
   readonly answer: Answer;
-  readonly looks: { busy: boolean };
+  readonly looks: { busy: boolean; notice: Notice };
   replace(answer: Answer): void;
   show(change: { busy?: boolean; notice?: Notice }): void;
 }
@@ -36,6 +36,7 @@ export class Server {
   /** Sends a judgement in the background, after those before it, so that the judge never waits. */
   note(state: Client, judgement: object): void {
     if (state.answer.session) state.answer.session.unsaved = true;
+    if (state.looks.notice?.failed === false) state.show({ notice: null });
     const failed = (error: Error) => state.show({ notice: { text: error.message, failed: true } });
     this.notes = this.notes.then(() => this.request("note", judgement)).catch(failed);
   }

@@ -1,18 +1,37 @@
 // What the user has chosen. Map, lists and counts are all drawn from it, and so agree.
 
-import type { Answer, Aspect, Corpus, Topic } from "./data";
-import { type Choices, type Filter, Selection } from "./selection";
+import { type Answer, type Aspect, type Corpus, isParent, type Topic } from "./data";
+import {
+  ASPECT,
+  type Choices,
+  type Filter,
+  membersOf,
+  NO_ASPECT,
+  NO_TOPIC,
+  noChoices,
+  SENTIMENT,
+  Selection,
+} from "./selection";
 import type { Notice, Server } from "./server";
 
 export const PAGE_OF_TEXTS = 40;
+export const ORDERS = ["size", "complaints", "praise", "impact"] as const;
 
 export interface Looks {
   text: number | null;
   hovered: number | null;
-  colour: "aspect" | "topic" | number;
+  colour: "aspect" | "topic" | "sentiment" | number;
+  order: (typeof ORDERS)[number];
+  /** The overview's parents that the user has opened or closed, by their row's key. */
+  unfolded: Map<string, boolean>;
+  /** The column whose filter is open, and what was typed there to find a value. */
+  filter: { column: number; sought: string } | null;
+  everyFilter: boolean;
   trend: number;
   dark: boolean;
   lassoing: boolean;
+  /** Whether the chosen aspect's words and cut-off are shown, and the texts on either side of that. */
+  definition: boolean;
   border: boolean;
   listed: number;
   busy: boolean;
@@ -27,6 +46,9 @@ export interface Looks {
   } | null;
 }
 
+/** After a choice the list starts again, and a message about what was shown before no longer holds. */
+export const AFRESH: Partial<Looks> = { text: null, hovered: null, listed: PAGE_OF_TEXTS, notice: null, filter: null };
+
 export class State {
   choices: Choices;
   looks: Looks;
@@ -39,17 +61,20 @@ export class State {
     readonly server: Server | null,
     dark: boolean,
   ) {
-    const { aspect, colour } = answer.start;
     const dated = corpus.columns.findIndex((column) => column.groups && column.kind === "date");
-    const coloured = corpus.columns.findIndex((column) => column.name === colour);
-    this.choices = { aspect, topic: null, query: "", lasso: null, filters: new Map(), cutoffs: new Map() };
+    this.choices = { ...noChoices(), aspect: answer.start.aspect };
     this.looks = {
       text: null,
       hovered: null,
-      colour: coloured >= 0 ? coloured : answer.aspects.length && colour !== "topic" ? "aspect" : "topic",
+      colour: this.firstColour,
+      order: "size",
+      unfolded: new Map(),
+      filter: null,
+      everyFilter: false,
       trend: dated >= 0 ? dated : corpus.columns.findIndex((column) => column.groups),
       dark,
       lassoing: false,
+      definition: server !== null,
       border: false,
       listed: PAGE_OF_TEXTS,
       busy: false,
@@ -57,6 +82,12 @@ export class State {
       audit: null,
     };
     this.selection = new Selection(corpus, answer, this.choices);
+  }
+
+  get firstColour(): Looks["colour"] {
+    const { colour } = this.answer.start;
+    const column = this.corpus.columns.findIndex(({ name }) => name === colour);
+    return column >= 0 ? column : this.answer.aspects.length && colour !== "topic" ? "aspect" : "topic";
   }
 
   get aspect(): Aspect | undefined {
@@ -77,43 +108,68 @@ export class State {
     for (const listener of this.listeners) listener();
   }
 
-  choose(change: Partial<Choices>, looks: Partial<Looks> = { text: null, listed: PAGE_OF_TEXTS }): void {
-    Object.assign(this.choices, change);
+  choose(change: Partial<Choices>, looks: Partial<Looks> = AFRESH): void {
+    this.choices = { ...this.choices, ...change };
     this.selection = new Selection(this.corpus, this.answer, this.choices);
     this.show(looks);
   }
 
-  toggleAspect(aspect: Aspect): void {
-    const again = this.aspect === aspect && !this.topic;
+  /** Null stands for the texts without an aspect. A chosen topic stays if it came first and holds some of them. */
+  toggleAspect(aspect: Aspect | null, sentiment: number | null = null): void {
+    const { choices, selection } = this;
+    const change = { aspect: aspect?.name ?? null, uncovered: !aspect, sentiment };
+    const same = choices.aspect === change.aspect && choices.uncovered === change.uncovered;
+    const marks = aspect ? selection.matches[this.answer.aspects.indexOf(aspect)] : selection.uncovered;
+    const within = membersOf(marks).some((text) => !(selection.failed[text] & ~(ASPECT | SENTIMENT)));
+    const stays = same || (within && choices.aspect === null && !choices.uncovered);
     this.looks.border = false;
-    this.choose({ aspect: again ? null : aspect.name, topic: null });
+    this.choose({ ...(same && choices.sentiment === sentiment ? NO_ASPECT : change), ...(stays ? {} : NO_TOPIC) });
   }
 
-  /** The chosen aspect stays only if the topic holds some of its texts. */
-  toggleTopic(topic: Topic): void {
-    const within = this.selection.topicCounts[this.answer.topics.indexOf(topic)] > 0;
-    this.choose({ topic: this.topic === topic ? null : topic.id, aspect: within ? this.choices.aspect : null });
+  /** Takes a topic, or the name of a parent of topics. The chosen aspect stays only if that holds some of its texts. */
+  toggleTopic(chosen: Topic | string): void {
+    const { choices, answer, selection } = this;
+    const change = typeof chosen === "string" ? { topic: null, parent: chosen } : { topic: chosen.id, parent: null };
+    const within = answer.topics.some(
+      (own, z) => (own === chosen || own.parent === chosen) && selection.topicCounts[z],
+    );
+    if (choices.topic === change.topic && choices.parent === change.parent) this.choose(NO_TOPIC);
+    else this.choose({ ...change, ...(within ? {} : NO_ASPECT) });
   }
 
-  filter(column: number, filter: Filter | null): void {
+  filter(column: number, filter: Filter | null, looks = AFRESH): void {
     const filters = new Map(this.choices.filters);
     if (filter) filters.set(column, filter);
     else filters.delete(column);
-    this.choose({ filters });
+    this.choose({ filters }, looks);
+  }
+
+  /** Null goes back to the saved one. */
+  moveCutoff(name: string, cutoff: number | null): void {
+    const cutoffs = new Map(this.choices.cutoffs);
+    if (cutoff === null) cutoffs.delete(name);
+    else cutoffs.set(name, cutoff);
+    this.choose({ cutoffs });
   }
 
   clear(): void {
-    this.choose({ aspect: null, topic: null, query: "", lasso: null, filters: new Map() });
+    this.choose(noChoices(), { ...AFRESH, lassoing: false, border: false });
   }
 
   /** Takes a new answer for the same texts, and drops the choices that it has outdated. */
   replace(answer: Answer): void {
-    const kept = (name: string) => (aspects: Aspect[]) => aspects.find((aspect) => aspect.name === name)?.cutoff;
-    const cutoffs = [...this.choices.cutoffs].filter(([name]) => {
-      return kept(name)(answer.aspects) === kept(name)(this.answer.aspects);
-    });
+    const saved = (name: string, { aspects }: Answer) =>
+      aspects.find((aspect) => aspect.name === name && !isParent(aspect))?.cutoff;
+    const cutoffs = [...this.choices.cutoffs].filter(([name]) => saved(name, answer) === saved(name, this.answer));
     this.answer = answer;
-    const change = { aspect: this.aspect?.name ?? null, topic: this.topic?.id ?? null, cutoffs: new Map(cutoffs) };
-    this.choose(change, {});
+    const { aspect, uncovered, parent } = this.choices;
+    const gone = (aspect !== null && !this.aspect) || (uncovered && !answer.aspects.length);
+    const change = {
+      ...(gone ? NO_ASPECT : {}),
+      topic: this.topic?.id ?? null,
+      parent: answer.topics.some((topic) => topic.parent === parent) ? parent : null,
+      cutoffs: new Map(cutoffs),
+    };
+    this.choose(change, this.looks.colour === "aspect" && !answer.aspects.length ? { colour: "topic" } : {});
   }
 }

@@ -1,7 +1,5 @@
 // From the map's two or three dimensions to a plane, and from the plane to the screen.
 
-import { extent } from "../format";
-
 const [LEAST_ZOOM, MOST_ZOOM] = [0.5, 400];
 
 export class Camera {
@@ -10,7 +8,6 @@ export class Camera {
   zoom = 1;
   /** The point of the plane that is in the middle of the screen. */
   centre = [0, 0];
-  private turn = { yaw: 0.55, pitch: 0.4 };
   private basis = [1, 0, 0, 0, -1, 0, 0, 0, 0];
   private origin = [0, 0, 0];
   private size = [1, 1];
@@ -18,8 +15,17 @@ export class Camera {
   constructor(
     readonly dims: number,
     positions: Float32Array,
+    /** Yaw and pitch. */
+    public turn: [number, number] = [0.55, 0.4],
   ) {
-    const ranges = Array.from({ length: dims }, (_, d) => extent(positions.filter((_, i) => i % dims === d)));
+    const ranges = Array.from({ length: dims }, (_, d) => {
+      let [low, high] = [Infinity, -Infinity];
+      for (let i = d; i < positions.length; i += dims) {
+        if (positions[i] < low) low = positions[i];
+        if (positions[i] > high) high = positions[i];
+      }
+      return low <= high ? [low, high] : [0, 0];
+    });
     const spans = ranges.map(([low, high]) => Math.max(high - low, 1));
     this.origin = [...ranges.map(([low, high]) => (low + high) / 2), 0];
     this.size = dims === 2 ? spans : [1.1 * Math.max(...spans), 1.1 * Math.max(...spans)];
@@ -77,9 +83,9 @@ export class Camera {
 
   rotate(dx: number, dy: number): void {
     if (this.dims === 2) return;
-    this.turn = { yaw: this.turn.yaw - dx / 150, pitch: Math.min(Math.max(this.turn.pitch + dy / 150, -1.5), 1.5) };
-    const [cy, sy] = [Math.cos(this.turn.yaw), Math.sin(this.turn.yaw)];
-    const [cp, sp] = [Math.cos(this.turn.pitch), Math.sin(this.turn.pitch)];
+    this.turn = [this.turn[0] - dx / 150, Math.min(Math.max(this.turn[1] + dy / 150, -1.5), 1.5)];
+    const [cy, sy] = [Math.cos(this.turn[0]), Math.sin(this.turn[0])];
+    const [cp, sp] = [Math.cos(this.turn[1]), Math.sin(this.turn[1])];
     this.basis = [cy, sy, 0, sy * sp, -cy * sp, -cp, sy * cp, -cy * cp, sp];
   }
 }

@@ -5,6 +5,8 @@ export type Point = [number, number];
 export interface Gestures {
   /** Whether a drag that starts with this event draws a lasso. */
   lassoes(event: PointerEvent): boolean;
+  /** Whether the wheel belongs to the page, unless it is a pinch. */
+  scrollsPage(): boolean;
   drag(dx: number, dy: number, sideways: boolean): void;
   zoom(factor: number, at?: Point): void;
   hover(at: Point | null): void;
@@ -58,8 +60,11 @@ export function listen(element: HTMLElement, on: Gestures): void {
   element.addEventListener("pointerup", (event) => {
     if (!pointers.delete(event.pointerId)) return;
     if (path && travelled > CLICK_SLACK) on.lasso(path, true);
-    else if (travelled <= CLICK_SLACK && !(event.target as Element).closest("button")) on.click(where(event));
     path = null;
+  });
+  // Not on pointerup: a tap's own mouse events come after that, and would land on whatever has scrolled there.
+  element.addEventListener("click", (event) => {
+    if (travelled <= CLICK_SLACK && !(event.target as Element).closest("button")) on.click(where(event));
   });
   element.addEventListener("pointercancel", () => pointers.clear());
   element.addEventListener("pointerleave", () => on.hover(null));
@@ -67,6 +72,7 @@ export function listen(element: HTMLElement, on: Gestures): void {
   element.addEventListener(
     "wheel",
     (event) => {
+      if (on.scrollsPage() && !event.ctrlKey) return;
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
       on.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), where(event));

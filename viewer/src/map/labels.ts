@@ -1,20 +1,24 @@
-// Chooses and places the map's labels: aspects first, then themes or topics as the zoom allows. None overlap.
+// Chooses and places the map's labels: aspects first, then parents or topics as the zoom allows. None overlap.
 
-import { aspectColour } from "../colours";
-import { squaredDistance, type Topic } from "../data";
-import { shortened, whole } from "../format";
+import { aspectColour, aspectSwatch } from "../colours";
+import { isParent, squaredDistance, type Topic } from "../data";
+import { amount } from "../describe";
+import { shortened } from "../format";
+import { aspectTable } from "../overview/rows";
 import type { State } from "../state";
 import type { Camera } from "./camera";
 
 export const FAMILY = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
 const STYLES = {
-  aspect: { size: 13, weight: 650, padding: 9, height: 24, gap: 3 },
-  theme: { size: 14, weight: 650, padding: 3, height: 20, gap: 10 },
+  aspect: { size: 12, weight: 650, padding: 8, height: 22, gap: 3 },
+  parent: { size: 13, weight: 650, padding: 3, height: 20, gap: 10 },
   topic: { size: 11.5, weight: 500, padding: 3, height: 16, gap: 3 },
-  /** A topic that only gives the bearings: outside the selection, or between the themes. */
+  /** A topic that only gives the bearings: outside the selection, or between the parents. */
   aside: { size: 11, weight: 400, padding: 2, height: 15, gap: 13 },
 };
 const [TOPICS_FROM, FULL_NAMES_FROM] = [1.5, 2.4];
+/** The square pixels of map that each aspect's label needs around it. The smaller aspects wait for a zoom. */
+const ROOM_FOR_ASPECT = 55_000;
 const [FEW_TOPICS, MOST_LABELS] = [20, 400];
 
 interface Candidate {
@@ -54,16 +58,17 @@ export function overlap(a: Box, b: Box, gap: number): boolean {
   );
 }
 
-/** `reserved` is what other things cover; `visit` zooms in on a place. */
-export function placeLabels(state: State, camera: Camera, reserved: Box[], visit: (at: number[]) => void): Label[] {
+/** `reserved` is what other things cover. */
+export function placeLabels(state: State, camera: Camera, reserved: Box[]): Label[] {
   const [taken, labels] = [[...reserved], [] as Label[]];
-  const wanted = candidates(state, camera.zoom, visit);
+  const wanted = candidates(state, camera);
   for (const { position } of wanted.filter(({ kind }) => kind === "aspect")) {
     const [x, y] = camera.project(position);
     taken.push({ x: x - 5, y: y - 5, width: 10, height: 10 });
   }
-  // The chosen aspect's name is in the panel too, so on the map it gives way to its kinds.
-  const turn = ({ kind }: Candidate) => (state.aspect ? ["topic", "aspect", "aside"].indexOf(kind) : 0);
+  // The chosen aspect's name is in the panel too, so on the map it gives way to its topics.
+  const turn = ({ kind }: Candidate) =>
+    state.aspect && !isParent(state.aspect) ? ["topic", "aspect", "aside"].indexOf(kind) : 0;
   for (const candidate of wanted.sort((a, b) => turn(a) - turn(b))) {
     const { size, weight, padding, height, gap } = STYLES[candidate.kind];
     const font = `${weight} ${size}px ${FAMILY}`;
@@ -94,7 +99,7 @@ function offsets(kind: Candidate["kind"], width: number, height: number): number
     around[2 * i] * dx,
     around[2 * i + 1] * dy,
   ]);
-  return kind === "theme" ? [[0, 0], ...spots] : spots;
+  return kind === "parent" ? [[0, 0], ...spots] : spots;
 }
 
 function wordings(name: string, most: number): string[] {
@@ -102,42 +107,62 @@ function wordings(name: string, most: number): string[] {
   return [3, 2, 1].filter((count) => count <= most).map((count) => shortened(terms.slice(0, count).join(", "), 44));
 }
 
-function candidates(state: State, zoom: number, visit: (at: number[]) => void): Candidate[] {
+function candidates(state: State, { zoom, width, height }: Camera): Candidate[] {
   const { answer, selection } = state;
   const found: Candidate[] = [];
-  for (const [s, aspect] of answer.aspects.entries()) {
-    if (!aspect.position || (state.aspect && state.aspect !== aspect)) continue;
-    const wordings = [`${shortened(aspect.name, 28)} · ${whole(selection.aspectCounts[s])}`];
-    const activate = () => state.toggleAspect(aspect);
-    found.push({ kind: "aspect", wordings, position: aspect.position, colour: aspectColour(state, s), activate });
+  // A parent's place is only the middle of its children's, where none of its texts need lie.
+  const aspects = [...aspectTable(state).all.entries()]
+    .filter(([s, row]) => !row.children.length && row.shown.count && (state.aspect?.family.includes(s) ?? true))
+    .sort(([, a], [, b]) => b.shown.count - a.shown.count)
+    .slice(0, Math.max((width * height * zoom ** 2) / ROOM_FOR_ASPECT, 3));
+  for (const [s, { aspect, shown, choose }] of aspects) {
+    if (!aspect?.position) continue;
+    const wordings = [`${shortened(aspect.name, 28)} · ${amount(state, shown.count)}`];
+    found.push({
+      kind: "aspect",
+      wordings,
+      position: aspect.position,
+      colour: aspectSwatch(state, s) ?? aspectColour(state, s),
+      activate: choose,
+    });
   }
   const sizes = new Map(answer.topics.map((topic, z) => [topic, selection.topicCounts[z]]));
   const size = (topic: Topic) => sizes.get(topic) ?? 0;
   const least = selection.narrowed && !state.topic ? 0.02 * selection.count : 0;
-  const topics = answer.topics.filter((topic) => size(topic) > least).sort((a, b) => size(b) - size(a));
-  const themes = [...new Set(topics.map((topic) => topic.theme))];
+  const topics = answer.topics
+    .filter((topic) => size(topic) > least && [null, topic.parent].includes(state.choices.parent))
+    .sort((a, b) => size(b) - size(a));
+  const parents = [...new Set(topics.map((topic) => topic.parent))];
   const detailed = zoom >= TOPICS_FROM || topics.length <= FEW_TOPICS || selection.narrowed;
-  if (!detailed && themes.length > 1) {
-    for (const theme of themes) {
+  if (!detailed && parents.length > 1) {
+    for (const parent of parents) {
       const position = heart(
-        topics.filter((topic) => topic.theme === theme),
+        topics.filter((topic) => topic.parent === parent),
         size,
       );
-      found.push({ kind: "theme", wordings: wordings(theme ?? "", 2), position, activate: () => visit(position) });
+      found.push({
+        kind: "parent",
+        wordings: wordings(parent ?? "", 2),
+        position,
+        activate: () => parent !== null && state.toggleTopic(parent),
+      });
     }
   }
-  const named = new Set([...(state.topic ? [state.topic] : []), ...(detailed && !state.topic ? topics : [])]);
+  const named = new Set([
+    ...(state.topic ? [state.topic] : []),
+    ...(detailed && !state.topic && !(state.aspect && isParent(state.aspect)) ? topics : []),
+  ]);
   const full = zoom >= FULL_NAMES_FROM || named.size <= FEW_TOPICS;
   for (const topic of [...new Set([...named, ...topics, ...answer.topics])].slice(0, MOST_LABELS)) {
     const kind = named.has(topic) ? "topic" : "aside";
-    const terms = kind === "topic" ? (full ? 3 : 2) : zoom >= TOPICS_FROM || themes.length < 2 ? 2 : 1;
+    const terms = kind === "topic" ? (full ? 3 : 2) : zoom >= TOPICS_FROM || parents.length < 2 ? 2 : 1;
     const activate = () => state.toggleTopic(topic);
     found.push({ kind, wordings: wordings(topic.name, terms), position: topic.position, activate });
   }
   return found;
 }
 
-/** The topic with most of the theme around it. A mean could fall on another theme's ground. */
+/** The topic with most of the parent around it. A mean could fall on another parent's ground. */
 function heart(topics: Topic[], size: (topic: Topic) => number): number[] {
   const around = (topic: Topic) =>
     topics.reduce((sum, other) => sum + size(other) / (1 + squaredDistance(topic.position, other.position) / 40), 0);

@@ -16,10 +16,10 @@ export function legend(state: State): View {
   const glow = aspect && aspectColour(state, answer.aspects.indexOf(aspect));
   const onchange = (event: Event) => {
     const value = typed(event);
-    state.show({ colour: value === "aspect" || value === "topic" ? value : Number(value) });
+    state.show({ colour: value === "aspect" || value === "topic" || value === "sentiment" ? value : Number(value) });
   };
   return h(
-    "footer.legend",
+    "div.legend",
     null,
     h(
       "div.keys",
@@ -29,6 +29,7 @@ export function legend(state: State): View {
         { "aria-label": "Colour by", value: String(looks.colour), onchange },
         h("option", { value: "aspect", disabled: !answer.aspects.length }, "Colour: aspect"),
         h("option", { value: "topic" }, "Colour: topic"),
+        answer.overall && h("option", { value: "sentiment" }, "Colour: sentiment"),
         corpus.columns.map(({ name }, c) => h("option", { value: c }, `Colour: ${shortened(name, 30)}`)),
       ),
       byTopics(state) &&
@@ -36,13 +37,8 @@ export function legend(state: State): View {
         h("span", null, palette.slice(0, 4).map(swatch), "neighbouring topics differ in colour"),
       scale && h("span", null, scale[0], ramp(palette), scale[1]),
       legend.map(({ label, colour }) => h("span", { dir: "auto" }, swatch(colour), shortened(label, 24))),
-      glow && h("span", null, ramp([`${glow}10`, `${glow}70`]), "relevance density"),
+      glow && h("span", null, ramp([`${glow}10`, `${glow}70`]), "where it is dense"),
     ),
-    h(
-      "p",
-      null,
-      guide(state),
-      answer.dims === 3 ? " Drag to rotate, scroll to zoom." : " Scroll to zoom in on topics.",
-    ),
+    h("p", null, guide(state), answer.dims === 3 ? " Drag to rotate." : " Zoom in for more names."),
   );
 }

@@ -1,8 +1,7 @@
-// What is drawn over the dots: markers, rings, the lasso and, for a downloaded picture, labels and legend.
+// What is drawn over the dots: markers, rings, the lasso and, for a downloaded picture, labels.
 
-import type { Colouring } from "../colours";
 import type { Point } from "./gestures";
-import { FAMILY, type Label } from "./labels";
+import type { Label } from "./labels";
 
 export interface Ink {
   text: string;
@@ -59,26 +58,21 @@ export function drawLabel(context: CanvasRenderingContext2D, { box, text, font, 
   context.fillText(text, ...middle);
 }
 
-export function drawLegend(context: CanvasRenderingContext2D, colours: Colouring, y: number, ink: Ink): void {
-  Object.assign(context, { font: `12px ${FAMILY}`, textAlign: "left", textBaseline: "middle" });
-  let x = 16;
-  const patch = (colour: string, width: number) => {
-    context.fillStyle = colour;
-    context.fillRect(x, y - 5, width, 10);
-    x += width;
-  };
-  const words = (text: string, gap: number) => {
-    context.fillStyle = ink.text;
-    context.fillText(text, x + 5, y);
-    x += context.measureText(text).width + gap;
-  };
-  if (colours.scale) {
-    words(colours.scale[0], 10);
-    for (const colour of colours.palette) patch(colour, 4);
-    words(colours.scale[1], 20);
-  }
-  for (const { label, colour } of colours.legend) {
-    patch(colour, 10);
-    words(label, 20);
-  }
+export function resize(canvas: HTMLCanvasElement, width: number, height: number): void {
+  const size = { width: Math.round(width), height: Math.round(height) };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+}
+
+/** An empty canvas that is drawn on in CSS pixels. */
+export function sized(
+  canvas: HTMLCanvasElement,
+  width: number,
+  height: number,
+  ratio: number,
+): CanvasRenderingContext2D {
+  resize(canvas, width * ratio, height * ratio);
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.setTransform(ratio, 0, 0, ratio, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
 }

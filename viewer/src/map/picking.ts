@@ -1,7 +1,39 @@
 // Finds the texts under the pointer and inside a lasso, in the plane's units.
 
+import type { Answer } from "../data";
 import { extent } from "../format";
+import { Camera } from "./camera";
 import type { Point } from "./gestures";
+
+/** So many corners follow a hand closely enough, and fit into an address. */
+const MOST_CORNERS = 80;
+
+export interface Lasso {
+  outline: Point[];
+  /** How a map of three dimensions was turned. */
+  turn: Point;
+  holds: Uint8Array;
+}
+
+export function lassoOf({ dims, positions }: Answer, outline: Point[], turn: Point): Lasso {
+  return { outline, turn, holds: inside(new Camera(dims, positions, turn).flatten(positions), outline) };
+}
+
+/** Rounded before the texts are found, so that the address gives the same ones again. */
+export function drawnLasso(answer: Answer, camera: Camera, path: Point[]): Lasso {
+  const digits = Math.max(Math.ceil(Math.log10(camera.scale)), 0) + 1;
+  const corners = [...path];
+  // Visvalingam's rule: the corner goes that makes the least area with its neighbours.
+  while (corners.length > MOST_CORNERS) {
+    const areas = corners.map(([x, y], i) => {
+      const [a, b] = [corners.at(i - 1) as Point, corners[(i + 1) % corners.length]];
+      return Math.abs((a[0] - x) * (b[1] - y) - (b[0] - x) * (a[1] - y));
+    });
+    corners.splice(areas.indexOf(Math.min(...areas)), 1);
+  }
+  const outline = corners.map((at) => camera.toPlane(...at).map((value) => Number(value.toFixed(digits))) as Point);
+  return lassoOf(answer, outline, answer.dims === 3 ? camera.turn : [0, 0]);
+}
 
 /** A selected text wins over a dimmed one that is nearer. */
 export function nearest(plane: Float32Array, failed: Int32Array, [u, v]: Point, reach: number): number | null {
@@ -15,7 +47,7 @@ export function nearest(plane: Float32Array, failed: Int32Array, [u, v]: Point, 
 }
 
 /** By the even-odd rule: a ray from inside crosses the outline an odd number of times. */
-export function inside(plane: Float32Array, outline: Point[]): Uint8Array {
+function inside(plane: Float32Array, outline: Point[]): Uint8Array {
   const [[left, right], [top, bottom]] = [0, 1].map((d) => extent(outline.map((point) => point[d])));
   const held = new Uint8Array(plane.length / 3);
   for (let i = 0; i < held.length; i++) {

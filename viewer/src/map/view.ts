@@ -1,33 +1,26 @@
 // The map: keeps its layers up to date with the state, and redraws only what has changed.
 
-import { aspectColour, colouring } from "../colours";
+import { aspectColour } from "../colours";
 import { positionOf } from "../data";
 import { h, render } from "../dom";
 import { save } from "../download";
+import { isStacked } from "../focus";
 import { shortened } from "../format";
+import { remembered } from "../memory";
 import type { State } from "../state";
 import { Camera } from "./camera";
 import { drawDensity } from "./density";
 import { dotsOf } from "./dots";
 import { listen, type Point } from "./gestures";
-import { FAMILY, type Label, overlap, placeLabels } from "./labels";
-import { guide } from "./legend";
-import { drawLabel, drawLasso, drawLegend, drawRing, drawStar, type Ink } from "./marks";
+import { type Label, overlap, placeLabels } from "./labels";
+import { drawLabel, drawLasso, drawRing, drawStar, type Ink, resize, sized } from "./marks";
 import { Motion } from "./motion";
-import { inside, nearest } from "./picking";
+import { drawnLasso, nearest } from "./picking";
+import { picture } from "./picture";
 import { painter } from "./points";
 
 const PICK_REACH = 9;
 const TOOLS = { width: 54, height: 150 };
-
-/** Computes a value again only when one of the things that it depends on is another. */
-function remembered<Value>(): (causes: unknown[], compute: () => Value) => Value {
-  let last: { causes: unknown[]; value: Value } | undefined;
-  return (causes, compute) => {
-    if (!last || causes.some((cause, i) => cause !== last?.causes[i])) last = { causes, value: compute() };
-    return last.value;
-  };
-}
 
 export class MapView {
   readonly element = document.createElement("div");
@@ -70,6 +63,7 @@ export class MapView {
         } else camera.pan(dx, dy);
         this.point(null);
       },
+      scrollsPage: () => isStacked(this.element),
       zoom: (factor, at) => this.zoom(factor, at),
       hover: (at) => this.point(at && pick(at)),
       click: (at) => state.show({ text: pick(at) }),
@@ -77,12 +71,8 @@ export class MapView {
         this.path = finished ? [] : path;
         if (!finished) return this.update();
         state.looks.lassoing = false;
-        state.choose({
-          lasso: inside(
-            this.plane,
-            path.map((at) => camera.toPlane(...at)),
-          ),
-        });
+        if (path.length > 2) state.choose({ lasso: drawnLasso(state.answer, camera, path) });
+        else state.show({});
       },
       reset: () => this.reset(),
     });
@@ -104,23 +94,14 @@ export class MapView {
   }
 
   download(): void {
-    const { width, height } = this.camera;
-    const [above, below, ratio, ink] = [44, 56, Math.max(devicePixelRatio, 2), this.ink()];
-    const canvas = document.createElement("canvas");
-    const context = sized(canvas, width, above + height + below, ratio);
-    context.fillStyle = ink.paper;
-    context.fillRect(0, 0, canvas.width, canvas.height);
-    Object.assign(context, { fillStyle: ink.text, font: `650 17px ${FAMILY}` });
-    context.fillText(this.state.answer.title, 16, 28, width - 32);
-    context.font = `12px ${FAMILY}`;
-    context.fillText(guide(this.state), 16, above + height + 44, width - 32);
-    context.translate(0, above);
-    // WebGL's picture can be read only in the moment that it was drawn.
-    this.draw(ratio, true);
-    for (const layer of this.canvases) context.drawImage(layer, 0, 0, width, height);
-    for (const label of this.labels) drawLabel(context, label, ink);
-    drawLegend(context, colouring(this.state), height + 16, ink);
-    canvas.toBlob((picture) => picture && save(picture, "map.png"));
+    const [ratio, ink] = [Math.max(devicePixelRatio, 2), this.ink()];
+    const canvas = picture(this.state, this.camera, ratio, ink, (context) => {
+      // WebGL's picture can be read only in the moment that it was drawn.
+      this.draw(ratio, true);
+      for (const layer of this.canvases) context.drawImage(layer, 0, 0, this.camera.width, this.camera.height);
+      for (const label of this.labels) drawLabel(context, label, ink);
+    });
+    canvas.toBlob((file) => file && save(file, "map.png"));
     this.update();
   }
 
@@ -150,11 +131,7 @@ export class MapView {
       resize(this.canvases[1], camera.width * ratio, camera.height * ratio);
       const room = Math.sqrt((camera.width * camera.height) / state.corpus.texts.length);
       this.paint(dots, camera, Math.min(Math.min(Math.max(0.4 * room, 1.6), 6) * camera.zoom ** 0.4, 8));
-      const visit = (position: number[]) => {
-        this.motion.fly(camera, [...camera.flatten(position).subarray(0, 2)], 2.5);
-        this.update();
-      };
-      this.labels = placeLabels(state, camera, [{ x: camera.width - TOOLS.width, y: 0, ...TOOLS }], visit);
+      this.labels = placeLabels(state, camera, [{ x: camera.width - TOOLS.width, y: 0, ...TOOLS }]);
     });
     this.drawMarks(ratio);
     this.element.classList.toggle("lassoing", state.looks.lassoing);
@@ -171,7 +148,7 @@ export class MapView {
         this.plane = camera.flatten(to.map((end, i) => end + (from[i] - end) * left));
       });
     }
-    const chosen = state.choices.aspect ?? state.choices.topic;
+    const chosen = state.choices.aspect ?? state.choices.topic ?? state.choices.parent;
     if (chosen !== this.followed)
       motion.frame(camera, camera.flatten(to), chosen === null ? [] : state.selection.texts);
     this.followed = chosen;
@@ -184,13 +161,13 @@ export class MapView {
     const { state, camera, pointed } = this;
     const { answer, looks } = state;
     const [context, ink] = [sized(this.canvases[2], camera.width, camera.height, ratio), this.ink()];
-    for (const { position } of answer.topics) {
+    for (const { position } of this.labels.filter(({ kind }) => kind === "topic" || kind === "aside")) {
       const [x, y] = camera.project(position);
       const hidden = this.labels.some(({ box }) => overlap(box, { x: x - 2, y: y - 2, width: 4, height: 4 }, 0));
       if (!hidden) drawRing(context, [x, y], 2.5, ink, true);
     }
-    for (const { position } of state.aspect ? [state.aspect] : answer.aspects) {
-      if (position) drawStar(context, camera.project(position), ink);
+    for (const { position, kind } of this.labels) {
+      if (kind === "aspect") drawStar(context, camera.project(position), ink);
     }
     for (const text of [looks.text, looks.hovered, pointed]) {
       if (text !== null) drawRing(context, camera.project(positionOf(answer, text)), 7, ink);
@@ -218,18 +195,4 @@ export class MapView {
       topic,
     );
   }
-}
-
-function resize(canvas: HTMLCanvasElement, width: number, height: number): void {
-  const size = { width: Math.round(width), height: Math.round(height) };
-  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
-}
-
-/** An empty canvas that is drawn on in CSS pixels. */
-function sized(canvas: HTMLCanvasElement, width: number, height: number, ratio: number): CanvasRenderingContext2D {
-  resize(canvas, width * ratio, height * ratio);
-  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
-  context.setTransform(ratio, 0, 0, ratio, 0, 0);
-  context.clearRect(0, 0, width, height);
-  return context;
 }

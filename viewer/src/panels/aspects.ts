@@ -1,71 +1,78 @@
-// The aspects with their counts. The chosen one opens to show its kinds and its words.
+// The chosen aspect's own panel: how sure its count is, its topics, and its words.
 
-import { aspectColour } from "../colours";
-import type { Aspect } from "../data";
-import { type Child, h, iconButton, type View } from "../dom";
-import { percent } from "../format";
-import { ASPECT, TOPIC } from "../selection";
-import type { State } from "../state";
-import { amount, ask, section, swatch, topicRow } from "./parts";
+import { type Aspect, isParent } from "../data";
+import { amount } from "../describe";
+import { type Child, h, icon, iconButton } from "../dom";
+import { NO_ASPECT, NO_TOPIC } from "../selection";
+import { AFRESH, type State } from "../state";
+import { startAudit } from "./audit";
+import { cutoffPanel } from "./cutoff";
+import { ask, topicRow } from "./parts";
 
-export function aspectList(state: State): Child {
-  const { answer, server, selection } = state;
-  if (!answer.aspects.length && !server) return null;
-  const share = (s: number) => selection.share(ASPECT | TOPIC, (text) => selection.matches[s][text]);
+const MOST_TOPICS = 4;
+
+export function newAspect(state: State): Child {
+  const { server } = state;
   const field = h("input", { "aria-label": "New aspect", placeholder: "New aspect: keywords", required: true });
-  return section(
-    "Aspects",
+  return (
     server &&
-      ask("Add", field, async (words) => {
-        const added = await server.change(state, "add", { words });
-        if (added) state.choose({ aspect: state.answer.aspects.at(-1)?.name ?? null, topic: null });
-        return added;
-      }),
-    answer.aspects.map((aspect, s) => card(state, aspect, s, share(s))),
+    ask("Add", field, async (words) => {
+      const added = await server.change(state, "add", { words });
+      const aspect = state.answer.aspects.at(-1)?.name ?? null;
+      if (added) state.choose({ ...NO_ASPECT, ...NO_TOPIC, aspect }, { ...AFRESH, notice: state.looks.notice });
+      return added;
+    })
   );
 }
 
-function card(state: State, aspect: Aspect, s: number, share: number): View {
-  const [colour, chosen] = [aspectColour(state, s), aspect === state.aspect];
-  return h(
-    "div.card",
-    { class: chosen ? "chosen" : "", style: `--colour:${colour}` },
+export function aspectPanel(state: State, aspect: Aspect): Child {
+  const { looks, server, answer, choices } = state;
+  const moved = aspect.family.some((member) => choices.cutoffs.has(answer.aspects[member].name));
+  const toggle = () => state.show({ definition: !looks.definition });
+  return [
+    aspect.description && h("p.quiet", { dir: "auto" }, aspect.description),
     h(
-      "button.summary",
-      { "aria-pressed": chosen, onclick: () => state.toggleAspect(aspect) },
-      swatch(colour),
-      h("span.name", { dir: "auto" }, aspect.name),
-      h("span.count", null, amount(state, state.selection.aspectCounts[s])),
-      h("span.words", { dir: "auto" }, byline(state, aspect)),
-      h("span.share", null, percent(share)),
+      "p.checked",
+      null,
+      moved ? "This is the count under a moved cut-off. " : (aspect.checked ?? "This is the model’s count. "),
+      aspect.unsure &&
+        !aspect.checked &&
+        h("b", null, "It is unsure of it. ", !server && "foto audit checks a count. "),
+      server &&
+        !moved &&
+        h("button.link", { onclick: () => startAudit(state, server, aspect) }, "Check it on a sample"),
     ),
-    chosen && h("div.more", null, kinds(state, aspect), words(state, aspect)),
-  );
-}
-
-function byline(state: State, aspect: Aspect): string {
-  if (!aspect.matches.includes(1)) return "no text matches";
-  const kinds = state.answer.topics.filter((topic) => topic.aspect === aspect.name).length;
-  const keywords = aspect.keywords.join(", ");
-  const unsure = aspect.unsure && !aspect.checked && "unsure";
-  return [unsure, kinds > 1 && `${kinds} kinds`, keywords !== aspect.name && keywords].filter(Boolean).join(" · ");
+    h(
+      "button.link.disclose",
+      { "aria-expanded": looks.definition, onclick: toggle },
+      icon("down"),
+      isParent(aspect) ? "Keywords" : "Keywords and cut-off",
+    ),
+    looks.definition &&
+      h("div.definition", null, words(state, aspect), !isParent(aspect) && cutoffPanel(state, aspect)),
+    !isParent(aspect) && topics(state),
+  ];
 }
 
 /** The topics that hold most of its texts, and the rest as one figure, so that the sizes add up. */
-function kinds(state: State, aspect: Aspect): Child {
-  const { topicCounts, aspectCounts } = state.selection;
-  const total = aspectCounts[state.answer.aspects.indexOf(aspect)];
-  const topics = state.answer.topics.map((topic, z) => ({ topic, count: topicCounts[z] }));
-  const main = topics.filter(({ topic, count }) => count && (topic.aspect === aspect.name || count >= 0.05 * total));
-  main.sort((a, b) => b.count - a.count);
+function topics(state: State): Child {
+  const { topicCounts, count: total } = state.selection;
+  const all = state.answer.topics.map((topic, z) => ({ topic, count: topicCounts[z] }));
+  const main = all
+    .filter(({ count }) => count && count >= 0.05 * total)
+    .sort((a, b) => b.count - a.count)
+    .slice(0, MOST_TOPICS);
   const rest = total - main.reduce((sum, { count }) => sum + count, 0);
-  return h(
-    "div",
-    { role: "group", "aria-label": "Kinds" },
-    main.length > 0 && h("h4", null, "Kinds"),
-    main.map(({ topic, count }) => topicRow(state, topic, amount(state, count), count / total)),
-    rest >= 0.5 &&
-      h("p.row.quiet", null, h("span.name", null, "elsewhere"), h("span.count", null, amount(state, rest))),
+  return (
+    main.length > 0 &&
+    h(
+      "section",
+      { "aria-label": "Where its texts lie" },
+      h("h3", null, "Its topics"),
+      main.map(({ topic, count }) => topicRow(state, topic, amount(state, count), count / total)),
+      rest >= 0.5 &&
+        h("p.row.quiet", null, h("span.name", null, "in other topics"), h("span.count", null, amount(state, rest))),
+    )
   );
 }
 
@@ -82,8 +89,13 @@ function words(state: State, aspect: Aspect): Child {
       ),
     );
   return [
+    h(
+      "div.tags",
+      null,
+      aspect.keywords.map((word) => h("span.tag", { dir: "auto" }, word)),
+    ),
     aspect.extension.length + aspect.struck.length > 0 && [
-      h("h4", null, "Added words"),
+      h("p.quiet", null, "Added words, which the texts use in the same way:"),
       h(
         "div.tags",
         null,
@@ -91,6 +103,7 @@ function words(state: State, aspect: Aspect): Child {
         tags(aspect.struck, "struck", "Restore", "restore"),
       ),
     ],
+    aspect.reading && h("p.quiet", null, `It counts ${aspect.reading}.`),
     aspect.missing.length > 0 && h("p.quiet", null, `No text holds: ${aspect.missing.join("; ")}`),
     server && h("button.link", { onclick: change("remove") }, "Remove this aspect"),
   ];

@@ -3,7 +3,7 @@
 import type { Aspect } from "../data";
 import { type Child, h, typed } from "../dom";
 import { extent } from "../format";
-import { ASPECT, ranking, TOPIC } from "../selection";
+import { ASPECT, ranking, SENTIMENT, TOPIC } from "../selection";
 import type { State } from "../state";
 import { textList } from "./list";
 
@@ -14,11 +14,8 @@ export function cutoffPanel(state: State, aspect: Aspect): Child {
   const moved = choices.cutoffs.get(aspect.name);
   const cutoff = moved ?? aspect.cutoff;
   const move = (value: number) => {
-    const cutoffs = new Map(choices.cutoffs);
-    if (value === aspect.cutoff) cutoffs.delete(aspect.name);
-    else cutoffs.set(aspect.name, value);
     looks.border = true;
-    state.choose({ cutoffs });
+    state.moveCutoff(aspect.name, value === aspect.cutoff ? null : value);
   };
   const max = answer.learned ? 0.99 : Math.max(extent(aspect.relevance)[1], 1);
   const keep = () => server?.change(state, "cutoff", { aspect: aspect.name, cutoff });
@@ -28,7 +25,7 @@ export function cutoffPanel(state: State, aspect: Aspect): Child {
     h(
       "div.slider",
       null,
-      h("span", null, "Cut-off"),
+      h("span", { title: "The relevance from which a text matches" }, "Cut-off"),
       h("input", {
         type: "range",
         "aria-label": "Cut-off",
@@ -59,14 +56,14 @@ function border(state: State, aspect: Aspect): Child {
   const { failed, matches } = state.selection;
   const own = matches[state.answer.aspects.indexOf(aspect)];
   const [above, below] = [1, 0].map((side) =>
-    ranking(aspect).filter((text) => own[text] === side && !(failed[text] & ~(ASPECT | TOPIC))),
+    ranking(aspect).filter((text) => own[text] === side && !(failed[text] & ~(ASPECT | SENTIMENT | TOPIC))),
   );
   return h(
     "div.border",
     null,
-    h("h4", null, "The weakest matches"),
+    h("h3", null, "The weakest matches"),
     textList(state, "Just above the cut-off", [...above.slice(-BESIDE)]),
-    h("h4.line", null, "The strongest that do not match"),
+    h("h3.line", null, "The strongest that do not match"),
     textList(state, "Just below the cut-off", [...below.slice(0, BESIDE)]),
   );
 }

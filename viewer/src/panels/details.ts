@@ -1,121 +1,108 @@
 // The right-hand panel: what is selected, what is known about it, and its texts.
 
-import { type Aspect, SENTIMENTS } from "../data";
-import { type Child, h, iconButton, type View } from "../dom";
-import { counted, percent, shortened, whole } from "../format";
-import { EVERY_CHOICE } from "../selection";
+import { SENTIMENTS, TONE_NAMES, TONE_ORDER } from "../data";
+import { amount, sizeInWords, UNCOVERED } from "../describe";
+import { type Child, h, type View } from "../dom";
+import { shortened, whole } from "../format";
+import { memo } from "../memory";
+import { search, widened } from "../search";
+import { SEARCH, SENTIMENT, type Selection } from "../selection";
 import type { State } from "../state";
-import { startAudit } from "./audit";
-import { cutoffPanel } from "./cutoff";
-import { describe } from "./filters";
+import { aspectPanel } from "./aspects";
 import { selectedTexts } from "./list";
-import { amount } from "./parts";
 import { textPanel } from "./text";
 import { topicPanel } from "./topics";
 import { trendPanel } from "./trend";
 
 export function details(state: State): View {
-  const { aspect, topic, looks, server } = state;
-  const moved = aspect && state.choices.cutoffs.has(aspect.name);
-  const overview = [
+  const { aspect, topic, looks, choices } = state;
+  const both = aspect && (topic || choices.parent !== null || choices.sentiment !== null);
+  const about = [
+    choices.uncovered && h("p.checked", null, "No aspect matches these texts. Their topics show what they are about."),
     topic && topicPanel(state, topic),
-    aspect &&
-      !topic && [
-        h(
-          "p.checked",
-          null,
-          aspect.checked && !moved ? aspect.checked : "This is the model’s count. ",
-          aspect.unsure &&
-            !aspect.checked &&
-            h("b", null, "It is unsure of it. ", !server && "foto audit checks a count. "),
-          server &&
-            !moved &&
-            h("button.link", { onclick: () => startAudit(state, server, aspect) }, "Check it on a sample"),
-        ),
-        tones(state, aspect),
-        cutoffPanel(state, aspect),
-      ],
-    (topic ?? aspect) && trendPanel(state, topic && aspect ? [] : ((topic ?? aspect)?.findings ?? [])),
+    aspect && !topic && choices.parent === null && aspectPanel(state, aspect),
+    (topic || aspect || choices.parent !== null || choices.uncovered) &&
+      trendPanel(
+        state,
+        both || choices.uncovered || choices.sentiment !== null ? [] : ((topic ?? aspect)?.findings ?? []),
+      ),
   ];
+  // A new key gives a new element, and so starts at the top.
+  const key = JSON.stringify([
+    choices.aspect,
+    choices.uncovered,
+    choices.sentiment,
+    choices.topic,
+    choices.parent,
+    choices.query,
+  ]);
   return h(
-    "aside.details",
+    "section.details",
     { "aria-label": "Selection" },
     status(state),
-    // A new key gives a new element, and so starts at the top.
-    h(
-      "div.scroll",
-      { key: `${aspect?.name}/${topic?.id}/${state.choices.query}`, hidden: looks.text !== null },
-      h("div", null, overview),
-      selectedTexts(state),
-    ),
+    h("div.scroll", { key, hidden: looks.text !== null }, h("div.about", null, about), selectedTexts(state)),
     looks.text !== null && h("div.scroll", { key: looks.text }, textPanel(state, looks.text)),
   );
 }
 
-/** How the aspect was read, and the sentiments of the selected texts. */
-function tones(state: State, aspect: Aspect): Child {
-  const counts = SENTIMENTS.map(() => 0);
-  for (const text of state.selection.texts) {
-    const sentiment = aspect.sentiments?.[text];
-    if (sentiment) counts[sentiment - 1] += state.corpus.weights?.[text] ?? 1;
+const figures = memo((selection: Selection, { corpus, answer }: State) => {
+  const [{ tones, failed, found }, { weights, answered }] = [selection, corpus];
+  const wider = found?.terms.some((term) => !term.open) ? search(corpus, widened(found)) : null;
+  const counts = new Float64Array(SENTIMENTS.length);
+  let [unplaced, longer] = [0, 0];
+  for (let i = 0; i < failed.length; i++) {
+    const weight = weights ? weights[i] : 1;
+    if (tones && !(failed[i] & ~SENTIMENT)) counts[tones[i]] += weight;
+    if (!failed[i] && answer.topicOf[i] < 0 && answered[i]) unplaced += weight;
+    if (wider && failed[i] === SEARCH && wider.holds[i]) longer += weight;
   }
-  return [
-    aspect.description && h("p.quiet", { dir: "auto" }, aspect.description),
-    aspect.reading &&
-      h(
-        "p.tones",
-        null,
-        SENTIMENTS.map(
-          (name, i) => counts[i] > 0 && h(`span.sentiment.${name}`, null, `${amount(state, counts[i])} ${name}`),
-        ),
-        h("span.quiet", null, `Read as ${aspect.reading}.`),
-      ),
-  ];
-}
+  return { counts, unplaced, longer };
+});
 
 function status(state: State): View {
-  const { aspect, topic, corpus, selection, answer } = state;
-  const unplaced = selection.texts.reduce(
-    (sum, text) => sum + (answer.topicOf[text] < 0 && corpus.answered[text] ? (corpus.weights?.[text] ?? 1) : 0),
-    0,
-  );
-  const [all, blank] = [counted(corpus.answers, "text"), corpus.total - corpus.answers];
-  const selected = selection.texts.reduce(
-    (sum, text) => sum + corpus.answered[text] * (corpus.weights?.[text] ?? 1),
-    0,
-  );
-  const share = selection.share(EVERY_CHOICE, (text) => !selection.failed[text]);
+  const { aspect, topic, corpus, selection, choices } = state;
+  const { counts, unplaced, longer } = figures(selection, state);
+  const [blank, { found }] = [corpus.total - corpus.answers, selection];
+  const name = topic?.name ?? choices.parent ?? aspect?.name ?? (choices.uncovered ? UNCOVERED : null);
   return h(
     "div.status",
     null,
-    h("h2", { dir: "auto" }, topic?.name ?? aspect?.name ?? (selection.narrowed ? "Selection" : "All texts")),
+    h("h2", { dir: "auto" }, name ?? (selection.narrowed ? "Selection" : "All texts")),
     h(
       "p",
       { role: "status" },
-      selection.narrowed ? `${amount(state, selected)} of ${all} (${percent(share)})` : all,
+      sizeInWords(state),
       corpus.weight && ` · shares weighted by ${shortened(corpus.weight, 24)}`,
       blank > 0 && !selection.narrowed && ` · ${whole(blank)} without an answer`,
       corpus.weights && ` · ${whole(selection.texts.length)} in this sample`,
       unplaced > 0 && ` · ${amount(state, unplaced)} not on the map`,
     ),
-    h("div.tags", null, chips(state)),
+    found &&
+      longer > 0 &&
+      h(
+        "button.link",
+        { onclick: () => state.choose({ query: widened(found) }) },
+        `Add ${amount(state, longer)} with longer words: ${shortened(widened(found), 30)}`,
+      ),
+    tones(state, counts),
   );
 }
 
-function chips(state: State): Child {
-  const { choices, aspect, topic, corpus } = state;
-  const chip = (text: string, remove: () => void) =>
-    h(
-      "span.tag.chip",
-      { dir: "auto" },
-      shortened(text, 48),
-      iconButton("close", `Remove ${shortened(text, 48)}`, remove),
+function tones(state: State, counts: Float64Array): Child {
+  const { choices, corpus } = state;
+  const button = (tone: number) => {
+    const pressed = choices.sentiment === tone;
+    return h(
+      `button.sentiment.${SENTIMENTS[tone]}`,
+      { "aria-pressed": pressed, onclick: () => state.choose({ sentiment: pressed ? null : tone }) },
+      h("b", null, amount(state, counts[tone], corpus.weights !== null)),
+      " ",
+      TONE_NAMES[tone],
     );
-  return [
-    aspect && chip(`aspect: ${aspect.name}`, () => state.choose({ aspect: null })),
-    topic && chip(`topic ${topic.id}`, () => state.choose({ topic: null })),
-    choices.query && chip(`“${choices.query}”`, () => state.choose({ query: "" })),
-    choices.lasso && chip("lasso", () => state.choose({ lasso: null })),
-    [...choices.filters].map(([c, filter]) => chip(describe(corpus.columns[c], filter), () => state.filter(c, null))),
-  ];
+  };
+  return h(
+    "div.tones",
+    { role: "group", "aria-label": "Sentiment" },
+    TONE_ORDER.map((tone) => (counts[tone] > 0 || choices.sentiment === tone) && button(tone)),
+  );
 }

@@ -1,74 +1,95 @@
 // Filters by the input's columns: values to tick, or a range of dates or numbers.
 
 import type { Column } from "../data";
-import { type Child, h, typed, type View } from "../dom";
-import { extent, valueText } from "../format";
+import { amount } from "../describe";
+import { type Child, h, icon, typed, type View } from "../dom";
+import { counted, extent, shortened, valueText } from "../format";
 import { columnBit, type Filter } from "../selection";
-import type { State } from "../state";
-import { amount, section } from "./parts";
+import { AFRESH, type State } from "../state";
 
 const DAY = 86_400_000;
-const MOST_OPTIONS = 30;
-/** The columns whose filter is open, each with what was typed to find a value. */
-const opened = new WeakMap<Column, string>();
+const [MOST_OPTIONS, MOST_FILTERS] = [30, 4];
 
 export function filters(state: State): Child {
-  const { columns } = state.corpus;
+  const { corpus, looks, choices } = state;
+  const all = [...corpus.columns.keys()];
+  // Columns that divide the texts into groups come before ids and free text.
+  const first = all.toSorted((a, b) => Number(!corpus.columns[a].groups) - Number(!corpus.columns[b].groups));
+  const shown = all.filter(
+    (c) =>
+      looks.everyFilter || all.length <= MOST_FILTERS + 1 || first.indexOf(c) < MOST_FILTERS || choices.filters.has(c),
+  );
   return (
-    columns.length > 0 &&
-    section(
-      "Filters",
-      columns.map((column, c) => filterOf(state, column, c)),
+    all.length > 0 &&
+    h(
+      "div.filters",
+      { role: "group", "aria-label": "Filters" },
+      shown.map((c) => filterOf(state, corpus.columns[c], c)),
+      shown.length < all.length &&
+        h(
+          "button.link",
+          { onclick: () => state.show({ everyFilter: true }) },
+          counted(all.length - shown.length, "more column"),
+        ),
     )
   );
 }
 
-export function describe(column: Column, filter: Filter): string {
-  const { name, levels, kind } = column;
-  if ("levels" in filter) return `${name}: ${[...filter.levels].map((level) => levels[level] || "(blank)").join(", ")}`;
-  const bound = (word: string, value: number) => (Number.isFinite(value) ? ` ${word} ${valueText(column, value)}` : "");
-  return name + bound("from", filter.low) + bound(kind === "date" ? "until" : "to", filter.high);
+function filterOf(state: State, column: Column, c: number): View {
+  const open = state.looks.filter?.column === c;
+  const ranged = column.kind === "date" || (column.kind === "number" && column.levels.length > 12);
+  const onclick = () => state.show({ filter: open ? null : { column: c, sought: "" } });
+  return h(
+    "div.filter",
+    { class: state.choices.filters.has(c) ? "active" : "" },
+    h(
+      "button.button",
+      { "aria-expanded": open, "data-focus": `filter:${c}`, title: `Filter by ${column.name}`, onclick },
+      h("span", { dir: "auto" }, shortened(column.name, 22)),
+      icon("down"),
+    ),
+    open &&
+      h(
+        "div.options",
+        null,
+        column.note && h("p.quiet", null, column.note),
+        (ranged ? range : options)(state, column, c),
+      ),
+  );
 }
 
-function filterOf(state: State, column: Column, c: number): View {
-  const ontoggle = (event: Event) => {
-    if ((event.target as HTMLDetailsElement).open) opened.set(column, "");
-    else opened.delete(column);
-    state.show({});
-  };
-  const ranged = column.kind === "date" || (column.kind === "number" && column.levels.length > 12);
-  return h(
-    "details.filter",
-    { ontoggle, class: state.choices.filters.has(c) ? "active" : "" },
-    h("summary", { dir: "auto" }, column.name),
-    opened.has(column) && [
-      column.note && h("p.quiet", null, column.note),
-      (ranged ? range : options)(state, column, c),
-    ],
-  );
+/** The filter stays open while it is being set. */
+function apply(state: State, c: number, filter: Filter | null): void {
+  state.filter(c, filter, { ...AFRESH, filter: state.looks.filter });
+}
+
+/** NaN while it is not complete. A year passes through 0002, 0020 and 0202 on its way to 2025. */
+function boundOf(column: Column, text: string, end: "low" | "high"): number {
+  if (column.kind !== "date") return Number.parseFloat(text);
+  // The last day counts whole.
+  return text.startsWith("0") ? Number.NaN : Date.parse(text) + (end === "high" ? DAY - 1 : 0);
 }
 
 function range(state: State, column: Column, c: number): Child {
   const present = state.choices.filters.get(c);
   const bounds = present && "low" in present ? present : { low: -Infinity, high: Infinity };
-  const ends = extent(column.values ?? []);
   const fields = (["low", "high"] as const).map((end, i) => {
-    const onchange = (event: Event) => {
-      // The last day counts whole.
-      const value = column.kind === "date" ? Date.parse(typed(event)) + i * (DAY - 1) : Number.parseFloat(typed(event));
+    const oninput = (event: Event) => {
+      const value = boundOf(column, typed(event), end);
       const changed = { ...bounds, [end]: Number.isNaN(value) ? (i ? Infinity : -Infinity) : value };
-      state.filter(c, Number.isFinite(changed.low) || Number.isFinite(changed.high) ? changed : null);
+      apply(state, c, Number.isFinite(changed.low) || Number.isFinite(changed.high) ? changed : null);
     };
-    const value = valueText(column, Number.isFinite(bounds[end]) ? bounds[end] : ends[i]);
-    const label = `${column.name} ${i ? "to" : "from"}`;
+    const initial = Number.isFinite(bounds[end]) ? valueText(column, bounds[end]) : "";
+    const [label, max] = [`${column.name} ${i ? "to" : "from"}`, column.kind === "date" && "9999-12-31"];
     return h(
       "label",
       null,
       i ? "to" : "from",
-      h("input", { type: column.kind, step: "any", "aria-label": label, value, onchange }),
+      h("input", { type: column.kind, step: "any", max, "aria-label": label, initial, oninput }),
     );
   });
-  return h("div.range", null, fields);
+  const [low, high] = extent(column.values ?? []).map((value) => valueText(column, value));
+  return h("div.range", null, fields, h("p.quiet", null, `The texts run from ${low} to ${high}.`));
 }
 
 function options(state: State, column: Column, c: number): Child {
@@ -78,20 +99,17 @@ function options(state: State, column: Column, c: number): Child {
   const [counts, sizes] = [new Float64Array(levels.length), new Int32Array(levels.length)];
   for (const code of codes) sizes[code]++;
   state.selection.each(columnBit(state.choices, c), (text, weight) => {
-    counts[codes[text]] += weight;
+    counts[codes[text]] += weight * state.corpus.answered[text];
   });
-  const sought = (opened.get(column) ?? "").toUpperCase();
+  const sought = (state.looks.filter?.sought ?? "").toUpperCase();
   const offered = [...levels.keys()].filter((level) => levels[level].toUpperCase().includes(sought));
   offered.sort((a, b) => (values && values[a] - values[b]) || sizes[b] - sizes[a]);
   const toggle = (level: number) => {
     const changed = new Set(ticked);
     if (!changed.delete(level)) changed.add(level);
-    state.filter(c, changed.size ? { levels: changed } : null);
+    apply(state, c, changed.size ? { levels: changed } : null);
   };
-  const oninput = (event: Event) => {
-    opened.set(column, typed(event));
-    state.show({});
-  };
+  const oninput = (event: Event) => state.show({ filter: { column: c, sought: typed(event) } });
   return [
     levels.length > MOST_OPTIONS &&
       h("input", {

@@ -1,22 +1,16 @@
 // Pieces that several panels show.
 
 import { topicSwatch } from "../colours";
-import { type Aspect, sentimentOf, type Topic } from "../data";
+import { SENTIMENTS, TONE_NAMES, type Topic } from "../data";
 import { type Child, h, type View } from "../dom";
-import { whole } from "../format";
 import type { State } from "../state";
 
-export function amount(state: State, count: number): string {
-  return (state.selection.estimated && count ? "≈" : "") + whole(count);
+export function swatch(colour: string | null): View {
+  return h("i.swatch", colour ? { style: `background:${colour}` } : { class: "none" });
 }
 
-export function swatch(colour: string): View {
-  return h("i.swatch", { style: `background:${colour}` });
-}
-
-export function sentimentTag(aspect: Aspect, text: number): Child {
-  const sentiment = sentimentOf(aspect, text);
-  return sentiment && h(`span.sentiment.${sentiment}`, null, sentiment);
+export function sentimentTag(tone = 0): Child {
+  return tone > 0 && h("span.sentiment", { class: SENTIMENTS[tone] }, TONE_NAMES[tone]);
 }
 
 export function section(title: string, ...content: Child[]): View {
@@ -30,12 +24,12 @@ export function topicRow(state: State, topic: Topic, figure: string, share = 0):
     "button.row",
     {
       "aria-pressed": topic === state.topic,
-      title: `Topic ${topic.id}: ${topic.words.slice(0, 8).join(", ")}`,
-      style: `--share:${share};--colour:${colour}`,
+      title: `${topic.name}: ${topic.words.slice(0, 8).join(", ")}`,
+      style: `--share:${share};--colour:${colour ?? "var(--quiet)"}`,
       onclick: () => state.toggleTopic(topic),
     },
     swatch(colour),
-    h("span.name", { dir: "auto" }, topic.name),
+    h("span.name", { dir: "auto" }, h("span", null, topic.name), h("small", null, topic.words.slice(0, 5).join(", "))),
     h("span.count", null, figure),
   );
 }

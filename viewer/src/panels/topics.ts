@@ -1,37 +1,17 @@
-// All topics under their themes, and the chosen topic's own panel.
+// The chosen topic's own panel.
 
 import { squaredDistance, type Topic } from "../data";
 import { type Child, h, type View } from "../dom";
 import type { Server } from "../server";
 import type { State } from "../state";
-import { amount, ask, section, topicRow } from "./parts";
-
-export function topicList(state: State): View {
-  const counts = state.selection.topicCounts;
-  const themes = new Map<string | null, { total: number; members: number[] }>();
-  for (const z of [...counts.keys()].sort((a, b) => counts[b] - counts[a])) {
-    if (!counts[z] && state.answer.topics[z] !== state.topic) continue;
-    const { total, members } = themes.get(state.answer.topics[z].theme) ?? { total: 0, members: [] };
-    themes.set(state.answer.topics[z].theme, { total: total + counts[z], members: [...members, z] });
-  }
-  const largest = Math.max(...counts, 1);
-  return section(
-    "Topics",
-    [...themes]
-      .sort((a, b) => b[1].total - a[1].total)
-      .map(([theme, { members }]) => [
-        theme && themes.size > 1 && h("h4", { dir: "auto" }, theme),
-        members.map((z) => topicRow(state, state.answer.topics[z], amount(state, counts[z]), counts[z] / largest)),
-      ]),
-  );
-}
+import { ask, section, topicRow } from "./parts";
 
 export function topicPanel(state: State, topic: Topic): Child {
   const distance = (other: Topic) => squaredDistance(other.position, topic.position);
   const others = state.answer.topics.filter((other) => other !== topic).sort((a, b) => distance(a) - distance(b));
   return [
     section(
-      "Words",
+      `Words of topic ${topic.id}`,
       h(
         "div.tags",
         null,

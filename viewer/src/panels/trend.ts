@@ -3,11 +3,12 @@
 import { aspectColour } from "../colours";
 import type { Finding } from "../data";
 import { type Child, h, typed, type View } from "../dom";
-import { percent, shortened, whole } from "../format";
-import { ASPECT, TOPIC } from "../selection";
+import { counted, percent, shortened, whole } from "../format";
+import { FEWEST_IN_POINT } from "../overview/rows";
+import { ASPECT, SENTIMENT, TOPIC } from "../selection";
 import type { State } from "../state";
 
-const [WIDTH, HEIGHT, LEFT, BOTTOM] = [340, 104, 34, 16];
+const [WIDTH, HEIGHT, LEFT, BOTTOM] = [340, 88, 34, 16];
 const MOST_BARS = 8;
 const ROUND_TOPS = [0.002, 0.004, 0.01, 0.02, 0.04, 0.06, 0.1, 0.16, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8];
 const Z = 1.959964;
@@ -27,14 +28,9 @@ export function trendPanel(state: State, findings: Finding[]): Child {
   if (!column?.groups) return null;
   const { labels, ordered, ofLevel } = column.groups;
   // What was found in all texts says nothing of a part of them.
-  const unfiltered = !(
-    state.choices.query ||
-    state.choices.lasso ||
-    state.choices.filters.size ||
-    state.choices.cutoffs.size
-  );
+  const unfiltered = !selection.altered;
   const [texts, matches, base, squares, part] = [0, 0, 0, 0, 0].map(() => new Float64Array(labels.length));
-  selection.each(ASPECT | TOPIC, (text, count) => {
+  selection.each(ASPECT | SENTIMENT | TOPIC, (text, count) => {
     if (!corpus.answered[text]) return;
     const [group, weight] = [ofLevel[column.codes[text]], corpus.parts?.[text] ?? 1];
     texts[group] += count;
@@ -44,7 +40,12 @@ export function trendPanel(state: State, findings: Finding[]): Child {
     matches[group] += count;
     part[group] += weight;
   });
-  const known = unfiltered && !state.topic && aspect?.trends.find((trend) => trend.column === column.name);
+  const known =
+    unfiltered &&
+    !state.topic &&
+    state.choices.parent === null &&
+    state.choices.sentiment === null &&
+    aspect?.trends.find((trend) => trend.column === column.name);
   const groups = labels.map((label, g) =>
     known
       ? described(label, known.matches[g], known.texts[g], [known.share[g], known.low[g], known.high[g]])
@@ -55,7 +56,13 @@ export function trendPanel(state: State, findings: Finding[]): Child {
   const asBars = groups.slice(asLine ? ordered : 0).filter((group) => group.texts);
   if (!ordered) asBars.sort((a, b) => b.low - a.low);
   const colour = aspect ? aspectColour(state, answer.aspects.indexOf(aspect)) : "var(--accent)";
-  const highest = Math.max(...groups.map((group) => Math.min(group.high, 1.5 * group.share) || 0));
+  // A week of three texts must not flatten the rest of the line.
+  const solid = onLine.filter((group) => group.texts >= FEWEST_IN_POINT);
+  const highest = Math.max(
+    ...(asLine && solid.length > 2 ? [...solid, ...asBars] : groups).map(
+      (group) => Math.min(group.high, 1.5 * group.share) || 0,
+    ),
+  );
   const top = ROUND_TOPS.find((share) => share >= highest) ?? 1;
   return h(
     "section.trend",
@@ -73,7 +80,7 @@ export function trendPanel(state: State, findings: Finding[]): Child {
     ),
     asLine && line(onLine, top),
     asBars.slice(0, MOST_BARS).map((group) => bar(group, top)),
-    asBars.length > MOST_BARS && h("p.quiet", null, `${asBars.length - MOST_BARS} more groups are not shown.`),
+    asBars.length > MOST_BARS && h("p.quiet", null, `Not shown: ${counted(asBars.length - MOST_BARS, "more group")}.`),
     unfiltered &&
       findings.filter((found) => found.column === column.name).map(({ text }) => h("p.finding", null, text)),
   );

@@ -13,6 +13,7 @@ from foto.table.text_column import find_column
 from foto.text import counted, one_line
 from foto.views.viewer.packing import pack
 from foto.views.viewer.payload import Payload
+from foto.views.viewer.score import Score
 
 BUNDLE = Path(__file__).with_name("bundle")
 MOST_TEXTS = 200_000
@@ -26,13 +27,14 @@ def write_page(
     aspect: str | None,
     title: str | None,
     max_texts: int | None,
+    score: Score | None = None,
 ) -> str:
     """Returns a sentence on what the page holds."""
     output_format(path, ["html"], result.corpus.sources)
     require_whole("The number of texts", limit := MOST_TEXTS if max_texts is None else max_texts, 100, 10**9)
     if color not in (None, "topic", "aspect"):
         columns = [*columns, color := find_column(result.corpus.header, str(color))]
-    payload = Payload(result, columns, limit)
+    payload = Payload(result, columns, limit, score)
     answer = payload.answer(result, title, aspect, color)
     parts = {"corpus": pack(payload.corpus(result), 6), "answer": pack(answer, 6)}
     with replacing(path) as scratch:
@@ -59,7 +61,7 @@ def document(title: str, parts: Mapping[str, bytes]) -> str:
 <meta name="referrer" content="no-referrer">
 <title>{escape(title)}</title>
 <link rel="icon" href="data:,">
-<style>html,body{{height:100%;margin:0}}{style}</style>
+<style>body{{margin:0}}{style}</style>
 </head>
 <body>
 <div id="foto-page"><noscript>This map needs JavaScript.</noscript></div>
@@ -77,5 +79,8 @@ def _contents(result: Result, payload: Payload) -> str:
         f"the column{'s' * (len(payload.names) > 1)} {', '.join(payload.names)}" if payload.names else "no other column"
     )
     others = [name for name in result.corpus.header if name not in (*payload.names, result.corpus.text_column)]
-    left_out = f" Left out: {one_line(', '.join(others), 200)}. Add any with --columns." if others else ""
-    return one_line(f"The page holds {texts}, the results, and {own}.{left_out}")
+    left_out = (
+        f" Left out: {one_line(', '.join(others), 200)}. Add any with --columns; dates give trends." if others else ""
+    )
+    notices = payload.score.notices if payload.score else []
+    return one_line(" ".join([f"The page holds {texts}, the results, and {own}.{left_out}", *notices]))

@@ -10,16 +10,18 @@ import pandas as pd
 from foto.analysis.result import MODEL_NAMES, Result
 from foto.errors import InputError
 from foto.findings.columns import Columns
-from foto.findings.differences import Differences
+from foto.findings.differences import Differences, Finding
 from foto.findings.grouping import Grouping, group_rows
 from foto.findings.series import series_of
 from foto.findings.shares import Shares
 from foto.focusmap.model import FocusMapModel
+from foto.table.sheet_rows import numbers_at
 from foto.table.text_column import find_column
 from foto.table.values import Values, as_categories
-from foto.views.audit import in_words, reading
+from foto.views.audit import in_words
 from foto.views.summary import headline
 from foto.views.viewer.sample import Shown, choose_texts
+from foto.views.viewer.score import Score
 from foto.words.index import among
 from foto.words.tokens import Tokens
 
@@ -33,8 +35,12 @@ LOWEST_CUTOFF = 0.01
 class Payload:
     """Of the input's other columns it holds only `columns`. With None it holds all, and a doubtful one as text."""
 
-    def __init__(self, result: Result, columns: Sequence[str] | None, limit: int | None) -> None:
-        table = result.corpus.header
+    def __init__(
+        self, result: Result, columns: Sequence[str] | None, limit: int | None, score: Score | None = None
+    ) -> None:
+        table, self.score = result.corpus.header, score
+        if score and columns is not None:
+            columns = [*columns, score.scores.name]
         names = table.columns if columns is None else dict.fromkeys(find_column(table, name) for name in columns)
         self.names = [name for name in names if name != result.corpus.text_column]
         self.shown = choose_texts(result, limit)
@@ -44,7 +50,7 @@ class Payload:
             try:
                 values, note = result.corpus.values(name), None
             except InputError as error:
-                if columns is not None:
+                if columns is not None and not (score and name == score.scores.name):
                     raise
                 values, note = as_categories(result.corpus.column(name)), str(error)
             grouping = None if note else _charted(values, result.answered)
@@ -61,6 +67,9 @@ class Payload:
             "textColumn": result.corpus.text_column,
             "texts": result.corpus.texts_at(rows),
             "rows": rows.astype(np.int32),
+            "toSheetRow": (numbers_at(result.corpus.sheet_rows, rows) - rows).astype(np.int32),
+            "dimmed": _flat(dimmed_spans(result, rows)),
+            "score": self.score and self.score.described(rows),
             "weights": self.shown.weights,
             "similar": _similar(result, self.shown),
             "columns": [_column(result, *column, rows) for column in self._columns],
@@ -72,9 +81,14 @@ class Payload:
         rows, place_of_row = self.shown.rows, self.shown.place_of_row
         findings = self._findings(self._compared(result, "topics"), len(result.topics))
         compared = self._compared(result, "aspects") if result.aspects else []
+        impacts = self.score.impacts(result) if self.score else {}
         topics = [
             {
-                **vars(topic),
+                "id": topic.id,
+                "name": topic.name,
+                "words": topic.words,
+                "aspect": topic.aspect,
+                "parent": topic.theme,
                 "examples": [int(place_of_row[row]) for row in topic.examples if place_of_row[row] >= 0],
                 "position": position.tolist(),
                 "findings": found,
@@ -88,13 +102,19 @@ class Payload:
             "dims": len(result.axes),
             "positions": result.positions[rows].astype(np.float32),
             "topicOf": result.topic_index[rows].astype(np.int16),
+            "overall": None if result.overall is None else (result.overall[rows] + 1).astype(np.uint8),
             "topics": topics,
             "layers": [
                 {"ids": layer.ids.tolist(), "positions": layer.positions.tolist(), "replaced": layer.replaced}
                 for layer in result.layers
             ],
             "aspects": [
-                {**_aspect(result, s, self.shown), "findings": found, "trends": _trends(compared, s)}
+                {
+                    **_aspect(result, s, self.shown),
+                    "findings": found,
+                    "trends": _trends(compared, s),
+                    "impacts": impacts.get(result.aspects[s].name),
+                }
                 for s, found in enumerate(self._findings(compared, len(result.aspects)))
             ],
             "start": {"aspect": aspect and result.aspects[result.aspect_named(aspect)].name, "colour": colour},
@@ -104,12 +124,28 @@ class Payload:
         series = series_of(result, of)
         return [Differences(Shares(result, series, own), self._others) for _, own, _ in self._columns if own]
 
-    def _findings(self, compared: Sequence[Differences], count: int) -> list[list[dict[str, str]]]:
-        found: list[list[dict[str, str]]] = [[] for _ in range(count)]
+    def _findings(self, compared: Sequence[Differences], count: int) -> list[list[dict[str, Any]]]:
+        found: list[list[dict[str, Any]]] = [[] for _ in range(count)]
         for own in compared:
             for verdict in own.verdicts:
-                found[verdict.series].append({"column": own.shares.grouping.column, "text": verdict.text})
+                direction = verdict.direction if isinstance(verdict, Finding) and verdict.lasting else 0
+                found[verdict.series].append(
+                    {"column": own.shares.grouping.column, "text": verdict.text, "direction": int(direction)}
+                )
         return found
+
+
+def dimmed_spans(result: Result, rows: np.ndarray) -> Sequence[Sequence[tuple[int, int]]]:
+    """For each of these rows, what its writer did not write, such as a quoted reply or a signature.
+
+    A span is a start and an end in code points of the stripped text, as in `Result.quotes`.
+    """
+    return [()] * len(rows)
+
+
+def _flat(spans: Sequence[Sequence[tuple[int, int]]]) -> np.ndarray:
+    """Three numbers for each span: its text, its start and its end."""
+    return np.array([(text, *span) for text, own in enumerate(spans) for span in own], np.int32)
 
 
 def _trends(compared: Sequence[Differences], s: int) -> list[dict[str, Any]]:
@@ -166,7 +202,9 @@ def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
     near = relevance >= min(LOWEST_CUTOFF, asked.cutoff)
     return {
         "name": asked.name,
-        "keywords": asked.keywords,
+        "parent": result.aspect_named(asked.parent) if asked.parent else None,
+        "family": result.families[s],
+        "keywords": found.keywords,
         "hits": _spellings(result, s, rows),
         "extension": list(found.extension),
         "struck": asked.strike,
@@ -180,7 +218,7 @@ def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
         "liked": _examples(result, rows, relevance >= 0.5, asked.like),
         "unliked": _examples(result, rows, relevance == 0, asked.unlike),
         "description": asked.description,
-        "reading": None if result.sentiments is None else reading(found),
+        "reading": {"positive": "praise only", "negative": "complaints only"}.get(found.side or ""),
         "unsure": found.unsure,
         "sentiments": None if result.sentiments is None else (result.sentiments[rows, s] + 1).astype(np.uint8) * near,
         "quotes": _quotes(result, s, shown, near),

@@ -15,6 +15,7 @@ from foto.storage.store import save_result
 from foto.views.viewer.changes import CHANGES, Request, verdict_in
 from foto.views.viewer.packing import pack
 from foto.views.viewer.payload import Payload
+from foto.views.viewer.score import Score
 
 UNDO_STEPS, UNDO_BYTES = 30, 500_000_000
 """Each step keeps the scores of all rows, so a large corpus has fewer."""
@@ -26,8 +27,8 @@ class StaleError(Exception):
 
 
 class Session:
-    def __init__(self, result: Result, folder: Path) -> None:
-        self.folder, self.payload = folder, Payload(result, None, None)
+    def __init__(self, result: Result, folder: Path, score: Score | None = None) -> None:
+        self.folder, self.payload = folder, Payload(result, None, None, score)
         self.result = self.saved = result
         self.stamp = result.stamp
         self.revision = 0

@@ -11,6 +11,7 @@ from foto.analysis.tables import documents
 from foto.views.viewer.packing import pack
 from foto.views.viewer.page import BUNDLE, MOST_TEXTS
 from foto.views.viewer.payload import Payload
+from foto.views.viewer.score import Score
 
 
 class MapWidget(anywidget.AnyWidget):
@@ -23,8 +24,8 @@ class MapWidget(anywidget.AnyWidget):
     selected: traitlets.List[int] = traitlets.List(default_value=None, allow_none=True).tag(sync=True)
     """The selected rows, in the list's order; None while nothing narrows the texts down."""
 
-    def __init__(self, result: Result, columns: Sequence[str]) -> None:
-        payload, self._result = Payload(result, columns, MOST_TEXTS), result
+    def __init__(self, result: Result, columns: Sequence[str], score: Score | None = None) -> None:
+        payload, self._result = Payload(result, columns, MOST_TEXTS, score), result
         super().__init__(corpus=pack(payload.corpus(result), 3), answer=pack(payload.answer(result), 3), selected=None)
 
     def __repr__(self) -> str:
