@@ -220,6 +220,7 @@ def test_dates_are_typed_key_by_key_and_escape_clears_from_anywhere(page, docume
     page.get_by_label("date from").press_sequentially("10012025")
     page.get_by_label("date to").press_sequentially("11302025")
     assert chips(page) == ["date from 2025-10-01 until 2025-11-30"]
+    page.reload()
     assert selected(page) == documents["date"].between("2025-10-01", "2025-11-30").sum()
 
     def tick():
@@ -366,12 +367,15 @@ def test_thirty_aspects_under_six_parents_start_closed(visit, encoder, texts, tm
     words = " ".join(THEMES).split()[:30]
     book = [foto.Aspect([word], parent=f"Parent {i // 5}") for i, word in enumerate(words)]
     table = pd.DataFrame({"text": texts, "shop": [f"shop {i % 9}" for i in range(len(texts))]})
-    foto.FocusMap(book, encoder=encoder).fit(table).analysis_.plot(tmp_path / "map.html", columns="shop")
+    # The texts on the first words come late in the year, and the others are spread over it.
+    table["day"] = [f"2025-{11 + i % 2 if i % 5 == 0 else 1 + i * 12 // len(texts):02}-15" for i in range(len(texts))]
+    foto.FocusMap(book, encoder=encoder).fit(table).analysis_.plot(tmp_path / "map.html", columns=["shop", "day"])
     page = visit(tmp_path / "map.html")
     assert len(bars(page)) == page.locator(".keys .swatch").count() == 7
-    expect(aspect(page, "No aspect")).to_be_in_viewport()
+    assert bars(page)["change"]["Parent 0"] == "rose"
     aspect(page, "Parent 2").click()
     assert set(bars(page).query("depth == 1").index) == set(words[10:15])
+    page.get_by_label("Share by").select_option(label="Share by shop")
     expect(page.get_by_role("region", name="Trend")).to_contain_text("1 more group.")
     open_all(page, "Aspects")
     assert len(bars(page)) == 37

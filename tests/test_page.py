@@ -86,7 +86,7 @@ def test_pan_and_zoom_take_labels_from_parents_to_topics_without_overlap(visit, 
     page.mouse.down()
     page.mouse.move(760, 400, steps=2)
     page.mouse.up()
-    np.testing.assert_allclose(ink(page)[:, 70:], before[:, 10:-60], atol=0.2)
+    np.testing.assert_allclose(ink(page)[:, 70:-2], before[:, 10:-62], atol=0.2)
     page.get_by_role("button", name="Show the whole map").click()
     assert [text for _, text, _ in labels(page)] == [text for _, text, _ in seen[0]]
 

@@ -1,6 +1,7 @@
 // Keeps the choices in the address, after "#", for a reload, Back and a copied link. That part reaches no server.
 
 import { isParent, SENTIMENTS } from "./data";
+import { boundOf, valueText } from "./format";
 import { lassoOf } from "./map/picking";
 import { type Choices, noChoices } from "./selection";
 import { AFRESH, type Looks, ORDERS, type State } from "./state";
@@ -21,11 +22,12 @@ function written(state: State): URLSearchParams {
   put("parent", choices.parent);
   put("search", choices.query || null);
   for (const [c, filter] of choices.filters) {
-    const { name, levels } = corpus.columns[c];
+    const { name, levels, kind } = corpus.columns[c];
+    const spelt = (value: number) => (kind === "date" ? valueText(corpus.columns[c], value) : value);
     if ("levels" in filter) for (const level of filter.levels) put(`is.${name}`, levels[level]);
     else {
-      put(`from.${name}`, Number.isFinite(filter.low) && filter.low);
-      put(`to.${name}`, Number.isFinite(filter.high) && filter.high);
+      put(`from.${name}`, Number.isFinite(filter.low) && spelt(filter.low));
+      put(`to.${name}`, Number.isFinite(filter.high) && spelt(filter.high));
     }
   }
   for (const [name, cutoff] of choices.cutoffs) put(`cutoff.${name}`, cutoff);
@@ -48,12 +50,11 @@ function read(state: State, fields: URLSearchParams): [Choices, Partial<Looks>] 
   const place = (index: number) => (index < 0 ? undefined : index);
   const bound = (end: "low" | "high") => (value: string, name: string) => {
     const c = columnOf(name);
-    if (
-      !corpus.columns[c]?.values ||
-      !(Math.abs(Number(value)) < (corpus.columns[c].kind === "date" ? 8e15 : Infinity))
-    )
-      return false;
-    return choices.filters.set(c, { low: -Infinity, high: Infinity, ...choices.filters.get(c), [end]: Number(value) });
+    const number = corpus.columns[c]?.values ? boundOf(corpus.columns[c], value, end) : Number.NaN;
+    return (
+      Number.isFinite(number) &&
+      choices.filters.set(c, { low: -Infinity, high: Infinity, ...choices.filters.get(c), [end]: number })
+    );
   };
   const set = <Target extends object>(target: Target, key: keyof Target, value: unknown) =>
     value !== undefined && Object.assign(target, { [key]: value });

@@ -118,7 +118,7 @@ function partColour(state: State, place: number): string | null {
 /** A swatch has the colour that the texts have on the map, and is empty if they have none of their own there. */
 export function aspectSwatch(state: State, index: number): string | null {
   const { answer, aspect, looks } = state;
-  if (looks.colour !== "aspect" || (aspect && !aspect.family.includes(index))) return null;
+  if (looks.colour !== "aspect" || byTopics(state) || (aspect && !aspect.family.includes(index))) return null;
   if (!aspect || aspect === answer.aspects[index]) return aspectColour(state, index);
   return partColour(
     state,

@@ -40,9 +40,8 @@ export function focusKeeper(root: HTMLElement, state: State): (redraw: () => voi
       }
     } else if (
       active &&
-      (!active.checkVisibility?.() || active.dataset.focus !== name || active.matches(":disabled"))
+      (!active.getClientRects().length || active.dataset.focus !== name || active.matches(":disabled"))
     ) {
-      if (active.isConnected && !name && !active.checkVisibility) return;
       ((name && named(root, name)) || frame())?.focus({ preventScroll: true });
     }
   };

@@ -1,5 +1,6 @@
 import type { Column } from "./data";
 
+const DAY = 86_400_000;
 const NUMBERS = new Intl.NumberFormat("en");
 
 export function whole(number: number): string {
@@ -26,6 +27,13 @@ export function shortened(text: string, length: number): string {
 
 export function valueText(column: Column, value: number): string {
   return column.kind === "date" ? new Date(value).toISOString().slice(0, 10) : String(Number(value.toPrecision(12)));
+}
+
+/** NaN while it is not complete. A year passes through 0002, 0020 and 0202 on its way to 2025. */
+export function boundOf(column: Column, text: string, end: "low" | "high"): number {
+  if (column.kind !== "date") return Number.parseFloat(text);
+  // The last day counts whole.
+  return text.startsWith("0") ? Number.NaN : Date.parse(text) + (end === "high" ? DAY - 1 : 0);
 }
 
 export function extent(values: Iterable<number>): [number, number] {

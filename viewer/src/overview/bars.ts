@@ -27,6 +27,12 @@ export function bars(state: State, label: string, rows: Row[]): View {
   const fold = (rows: Row[], open: boolean) =>
     state.show({ unfolded: new Map([...looks.unfolded, ...rows.map((row) => [row.key, open] as const)]) });
   const parents = all.filter((row) => row.children.length);
+  // A parent that a choice has opened stays open, or the next choice would move the rows under the pointer.
+  const choose = (row: Row) => {
+    const opened = parents.filter((parent) => isOpen(parent) && withDescendants([parent]).some((own) => own.chosen));
+    looks.unfolded = new Map([...looks.unfolded, ...opened.map(({ key }) => [key, true] as const)]);
+    row.choose();
+  };
   const closed = parents.some((row) => !isOpen(row));
   const longest = Math.max(...all.map((row) => (row.key === "uncovered" ? 0 : row.whole.share)), 1e-9);
   const stop = (lines.find(([row]) => row.chosen) ?? lines[0])?.[0];
@@ -57,7 +63,7 @@ export function bars(state: State, label: string, rows: Row[]): View {
           "data-step": true,
           tabindex: row === stop ? 0 : -1,
           "aria-pressed": row.chosen,
-          onclick: row.choose,
+          onclick: () => choose(row),
           onkeydown,
         },
         h(

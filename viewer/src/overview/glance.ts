@@ -44,7 +44,9 @@ function side(state: State, leaves: Row[], tone: number): Child {
   const [{ score, weights }, bad] = [state.corpus, tone === NEGATIVE];
   const impact = ({ impacts }: Row) => (bad ? impacts?.negative : impacts?.positive)?.value ?? 0;
   const force = (row: Row) => (bad ? -1 : 1) * (score?.sign ?? 0) * impact(row);
-  const having = leaves.filter((row) => row.whole.counts[tone]);
+  // A topic's name often carries a side, and “Friendly staff” must not be the worst complaint.
+  const against = (row: Row) => (row.topic ? row.whole.counts[bad ? POSITIVE : NEGATIVE] : 0);
+  const having = leaves.filter((row) => row.whole.counts[tone] > against(row));
   const scored = having.some((row) => force(row) > 0);
   const merit = (row: Row) => (scored ? force(row) : row.whole.shares[tone]);
   const [row] = having.sort((a, b) => merit(b) - merit(a));
@@ -66,9 +68,11 @@ function side(state: State, leaves: Row[], tone: number): Child {
             "span",
             null,
             `${count} ${count === "1" ? "text" : "texts"} · `,
-            scored && score ? `${signed(impact(row), score.digits)} on ${score.name}` : percent(row.whole.shares[tone]),
+            scored && score
+              ? h("span", null, `${signed(impact(row), score.digits)} on ${score.name}`)
+              : percent(row.whole.shares[tone]),
           ),
         )
-      : h("p.quiet", null, "None."),
+      : h("p.quiet", null, "None stands out."),
   );
 }

@@ -19,7 +19,7 @@ import { aspectImpacts, impactOfPart, scoredWeights } from "./impact";
 /** A line of some 50 pixels has room for no more. */
 const MOST_POINTS = 12;
 /** A share of fewer texts would give the line a spike that means nothing. */
-export const FEWEST_IN_POINT = 10;
+const FEWEST_IN_POINT = 10;
 
 export interface Tally {
   count: number;

@@ -3,11 +3,10 @@
 import type { Column } from "../data";
 import { amount } from "../describe";
 import { type Child, h, icon, typed, type View } from "../dom";
-import { counted, extent, shortened, valueText } from "../format";
+import { boundOf, counted, extent, shortened, valueText } from "../format";
 import { columnBit, type Filter } from "../selection";
 import { AFRESH, type State } from "../state";
 
-const DAY = 86_400_000;
 const [MOST_OPTIONS, MOST_FILTERS] = [30, 4];
 
 export function filters(state: State): Child {
@@ -61,13 +60,6 @@ function filterOf(state: State, column: Column, c: number): View {
 /** The filter stays open while it is being set. */
 function apply(state: State, c: number, filter: Filter | null): void {
   state.filter(c, filter, { ...AFRESH, filter: state.looks.filter });
-}
-
-/** NaN while it is not complete. A year passes through 0002, 0020 and 0202 on its way to 2025. */
-function boundOf(column: Column, text: string, end: "low" | "high"): number {
-  if (column.kind !== "date") return Number.parseFloat(text);
-  // The last day counts whole.
-  return text.startsWith("0") ? Number.NaN : Date.parse(text) + (end === "high" ? DAY - 1 : 0);
 }
 
 function range(state: State, column: Column, c: number): Child {

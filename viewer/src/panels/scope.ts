@@ -38,6 +38,8 @@ function chips(state: State): View {
   return h(
     "div.chips",
     { role: "group", "aria-label": "Choices" },
+    // An open filter covers the same figure above the list.
+    state.selection.narrowed && state.looks.filter && h("b.size", null, sizeInWords(state)),
     chosen.map(({ text, remove }) =>
       h(
         "span.tag.chip",

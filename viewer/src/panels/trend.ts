@@ -4,7 +4,6 @@ import { aspectColour } from "../colours";
 import type { Finding } from "../data";
 import { type Child, h, typed, type View } from "../dom";
 import { counted, percent, shortened, whole } from "../format";
-import { FEWEST_IN_POINT } from "../overview/rows";
 import { ASPECT, SENTIMENT, TOPIC } from "../selection";
 import type { State } from "../state";
 
@@ -56,13 +55,7 @@ export function trendPanel(state: State, findings: Finding[]): Child {
   const asBars = groups.slice(asLine ? ordered : 0).filter((group) => group.texts);
   if (!ordered) asBars.sort((a, b) => b.low - a.low);
   const colour = aspect ? aspectColour(state, answer.aspects.indexOf(aspect)) : "var(--accent)";
-  // A week of three texts must not flatten the rest of the line.
-  const solid = onLine.filter((group) => group.texts >= FEWEST_IN_POINT);
-  const highest = Math.max(
-    ...(asLine && solid.length > 2 ? [...solid, ...asBars] : groups).map(
-      (group) => Math.min(group.high, 1.5 * group.share) || 0,
-    ),
-  );
+  const highest = Math.max(...groups.map((group) => Math.min(group.high, 1.5 * group.share) || 0));
   const top = ROUND_TOPS.find((share) => share >= highest) ?? 1;
   return h(
     "section.trend",
