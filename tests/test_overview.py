@@ -27,8 +27,8 @@ from corpora import THEMES
 from playwright.sync_api import expect
 
 import foto
+from foto.analysis.result import Result
 from foto.text import percent
-from foto.views.viewer import payload
 
 AXE = Path(__file__).parent.parent / "viewer/node_modules/axe-core/axe.min.js"
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
@@ -169,7 +169,7 @@ def test_the_list_marks_passages_and_dims_what_the_writer_did_not_write(visit, r
     row = own[(own["text"].str.len() > own["quote_Refunds"].str.len() + 20) & ~own["text"].str.contains('"')].iloc[0]
     start = 0 if row["text"].find(row["quote_Refunds"]) > 8 else len(row["text"]) - 8
     monkeypatch.setattr(
-        payload, "dimmed_spans", lambda _, rows: [[(start, start + 8)] * int(r == row["row"]) for r in rows]
+        Result, "set_aside", lambda _, rows: [[(start, start + 8)] * int(r == row["row"]) for r in rows]
     )
     rated.plot(tmp_path / "map.html")
     page = visit(tmp_path / "map.html")

@@ -115,9 +115,9 @@ def test_the_map_and_the_report_agree_under_blanks_and_weights(model, texts, vis
     analysis.plot(tmp_path / "map.html", weight="w", max_texts=200)
     count, share = pd.read_excel(tmp_path / "report.xlsx", "Counts").loc[0, ["count", "share"]]
     page = visit(tmp_path / "map.html")
-    page.locator(".card .summary").first.click()
+    (bar := page.locator(".summary", has_text="money").first).click()
     assert f"{count:.0f} of 300 texts ({share:.1%})" in page.get_by_role("status").first.inner_text()
-    assert page.locator(".card .share").first.inner_text() == f"{share:.1%}"
+    assert bar.locator(".share").inner_text() == f"{share:.1%}"
 
 
 def test_the_reports_settings_reproduce_the_analysis(analysis, example, run, tmp_path, monkeypatch):

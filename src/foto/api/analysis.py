@@ -356,6 +356,10 @@ class Analysis:
         title: str | None = None,
         columns: str | Sequence[str] = (),
         max_texts: int | None = None,
+        score: str | None = None,
+        best: str | None = None,
+        scale: Scale = (),
+        missing: Sequence[object] = (),
         where: Where = None,
         weight: str | None = None,
         dates: str | None = None,
@@ -366,19 +370,21 @@ class Analysis:
         """The map beside the relevance density, saved to `path` (.png, .svg or .pdf) if one is given.
 
         With a path that ends in .html it writes the interactive page instead, and says what that holds: of the
-        input's other columns, only `columns` and `color`. `aspect` shows one aspect instead of all.
+        input's other columns, only `columns`, `color` and `score`. `aspect` shows one aspect instead of all.
+        With a `score`, read as in `drivers`, the page shows impacts.
         """
         result = self._read(where, weight, dates, decimal)
         if path is not None and Path(path).suffix.lower() == ".html":
             from foto.views.viewer.page import write_page
+            from foto.views.viewer.score import read_score
 
             with guarded(result, path, overwrite):
-                shown = masked(result, [*_names(columns), color], keep_contacts)
-                aspect = shown.aspect(aspect)
-                holds = write_page(shown.result, Path(path), _names(columns), color, aspect, title, max_texts)
+                shown = masked(result, [*_names(columns), color, score], keep_contacts)
+                aspect, scored = shown.aspect(aspect), read_score(shown.result, score, best, scale, missing)
+                holds = write_page(shown.result, Path(path), _names(columns), color, aspect, title, max_texts, scored)
             return f"{holds} {shown.summary()}"
-        if columns or max_texts:
-            raise InputError("Only a page (.html) holds columns or a sample. To colour a figure, use --color.")
+        if columns or max_texts or score:
+            raise InputError("Only a page (.html) holds columns, a score or a sample. To colour a figure, use --color.")
         from foto.views.figure.compose import plot
 
         with guarded(result, path, overwrite):
@@ -431,16 +437,22 @@ class Analysis:
         self,
         columns: str | Sequence[str] = (),
         *,
+        score: str | None = None,
+        best: str | None = None,
+        scale: Scale = (),
+        missing: Sequence[object] = (),
         dates: str | None = None,
         decimal: str | None = None,
         keep_contacts: bool = False,
     ) -> "MapWidget":
         """The interactive map for a notebook. Saved notebooks travel, so it holds only the named columns."""
+        from foto.views.viewer.score import read_score
         from foto.views.viewer.widget import MapWidget
 
-        shown = masked(result := self._spelt(dates, decimal), _names(columns), keep_contacts)
+        shown = masked(result := self._spelt(dates, decimal), [*_names(columns), score], keep_contacts)
         shown.warn()
-        self._widget = MapWidget(shown.result, _names(columns), result)
+        scored = read_score(shown.result, score, best, scale, missing)
+        self._widget = MapWidget(shown.result, _names(columns), result, scored)
         return self._widget
 
     def selection(self) -> pd.DataFrame:

@@ -8,6 +8,8 @@ from typer import Option
 
 from foto.cli import options, terminal
 
+Score = Annotated[str | None, Option(metavar="COLUMN", help="Show each aspect's and topic's impact on this score.")]
+
 
 def plot(
     folder: options.Folder,
@@ -24,6 +26,10 @@ def plot(
     max_texts: Annotated[
         int | None, Option(metavar="N", help="Past this, a page holds a sample.  [default: 200000]")
     ] = None,
+    score: Score = None,
+    best: options.Best = None,
+    scale: options.Scale = None,
+    missing: options.Missing = None,
     where: options.Where = None,
     weight: options.Weight = None,
     dates: options.Dates = None,
@@ -44,6 +50,10 @@ def plot(
             title=title,
             columns=names,
             max_texts=max_texts,
+            score=score,
+            best=best,
+            scale=options.items(scale),
+            missing=options.items(missing),
             where=where,
             weight=weight,
             dates=dates,
@@ -60,6 +70,10 @@ def serve(
         int, Option(metavar="N", min=0, max=65535, help="On 127.0.0.1.  [default: a free one]", show_default=False)
     ] = 0,
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the address in the browser.")] = True,
+    score: Score = None,
+    best: options.Best = None,
+    scale: options.Scale = None,
+    missing: options.Missing = None,
     dates: options.Dates = None,
     decimal: options.Decimal = None,
 ) -> None:
@@ -68,10 +82,13 @@ def serve(
     from threading import Thread
 
     from foto.api.analysis import load
+    from foto.views.viewer.score import read_score
     from foto.views.viewer.server import Server
     from foto.views.viewer.session import Session
 
-    server = Server(Session(load(folder)._spelt(dates, decimal), folder), port)
+    result = load(folder)._spelt(dates, decimal)
+    scored = read_score(result, score, best, options.items(scale), options.items(missing))
+    server = Server(Session(result, folder, scored), port)
     # A closed terminal or a shutdown ends it as Ctrl-C does, so that unsaved changes are kept.
     for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
         signal.signal(getattr(signal, name), lambda *_: server.stop())

@@ -71,7 +71,7 @@ def find_drivers(
         )
     effective = float(effective_size(weights.sum(), (weights**2).sum()))
     weights, values = weights / weights.sum() * effective, np.nan_to_num(scores.values)
-    high_is_good, notices = _direction(result.whole, scores, best)
+    high_is_good, notices = direction(result.whole, scores, best)
     sides, aspects = sides_of(result), range(len(result.aspects))
     mentions = (np.unique(first[rows_of(result, s, side)]) for s in aspects for side in sides)
     members = [own[scored[own]] for own in mentions]
@@ -183,7 +183,7 @@ def _is_nps(scores: Scores, asked: bool | None, high_is_good: bool) -> bool:
     return fits and (evident if asked is None else asked)
 
 
-def _direction(result: Result, scores: Scores, best: str | None) -> tuple[bool, list[str]]:
+def direction(result: Result, scores: Scores, best: str | None) -> tuple[bool, list[str]]:
     """Whether high is good: by the user's word, the labels or the texts' tone. With notices."""
     if best not in (None, "high", "low"):
         raise unknown("best end of a scale", best, ["high", "low"])

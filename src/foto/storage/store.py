@@ -22,6 +22,7 @@ from foto.table.corpus import Corpus
 from foto.table.labels import Labels
 from foto.table.questions import Questions
 from foto.table.shards import ShardedTable, read_header
+from foto.table.sheet_rows import UNDER_A_HEADER, Runs
 from foto.table.values import Spelling
 from foto.text import listed
 
@@ -44,6 +45,7 @@ class _Table(Record, frozen=True):
     sizes: list[int]
     column_labels: dict[str, Labels] | None = None
     questions: Questions | None = None
+    sheet_rows: Runs = UNDER_A_HEADER
 
 
 def check_save(planned: Work, path: Path, overwrite: bool = False) -> None:
@@ -87,7 +89,7 @@ def save_result(result: Result, path: Path, over: str | None = None, overwrite: 
     corpus, files = result.corpus, list[Path]()
     paths, sizes = (corpus.stored.paths, corpus.stored.sizes) if isinstance(corpus.stored, ShardedTable) else ((), ())
     table = _Table(corpus.text_column, corpus.sources, corpus.spelling, list(paths), list(sizes), dict(corpus.labels))
-    table = table.replace(questions=corpus.questions)
+    table = table.replace(questions=corpus.questions, sheet_rows=corpus.sheet_rows)
     found = Saved.of({"table": table, **{name: getattr(result, name) for name in FIELDS}}, files)
     model = Saved.of(result.fitted, files)
 
@@ -111,7 +113,13 @@ def _load(folder: Path, version: int) -> Result:
     stored = ShardedTable(table.shards, table.sizes, rows) if table.shards else rows
     return Result(
         corpus=Corpus(
-            stored, table.text_column, table.sources, table.spelling, (), table.column_labels or {}, table.questions
+            stored,
+            table.text_column,
+            table.sources,
+            table.spelling,
+            labels=table.column_labels or {},
+            questions=table.questions,
+            sheet_rows=table.sheet_rows,
         ),
         fitted=read_saved(folder / "model.json", lambda _: model.restored(FocusMapModel | PaperModel, shards)),
         stamp=folder.name,

@@ -20,6 +20,7 @@ from foto.table.questions import Questions
 from foto.table.read import read_source
 from foto.table.reading import Names, Reading, as_names
 from foto.table.shards import ShardedTable, Texts, as_texts
+from foto.table.sheet_rows import UNDER_A_HEADER, Runs, as_runs, joined
 from foto.table.text_column import evident_text_column, find_column, has_column
 from foto.table.values import Spelling, Values, read_values
 from foto.workers.local import Workers
@@ -42,6 +43,7 @@ class Corpus:
     """By column."""
     questions: Questions | None = None
     """With several columns of texts, a row is one answer."""
+    sheet_rows: Runs = UNDER_A_HEADER
 
     def __len__(self) -> int:
         return len(self.stored)
@@ -143,6 +145,7 @@ class Corpus:
         both = replace(self, sources=self.sources + other.sources, labels={**other.labels, **self.labels}, notices=())
         if self.questions and other.questions:
             both = replace(both, questions=self.questions.followed_by(other.questions))
+        both = replace(both, sheet_rows=joined(self.sheet_rows, int(self.respondents[-1]) + 1, other.sheet_rows))
         if isinstance(self.stored, ShardedTable) and isinstance(other.stored, ShardedTable):
             return replace(both, stored=self.stored.followed_by(other.stored))
         later = other.table.rename(columns=self.names_for(other))
@@ -159,6 +162,7 @@ def read_corpus(path: str | Path, reading: Reading, usual: Names | None = None) 
         return as_corpus(scan_parquet(path), reading.text, usual)
     table, sources = read_source(Path(path), replace(reading, usual=usual))
     corpus = as_corpus(table, reading.text, usual)
+    corpus = replace(corpus, sheet_rows=as_runs(reading.numbers))
     return replace(corpus, sources=sources, notices=(*reading.notices, *corpus.notices))
 
 

@@ -13,6 +13,7 @@ from foto.errors import InputError
 from foto.table.header import HEADER_SEARCH, Row, named_header
 from foto.table.reading import Reading
 from foto.table.rows import table_from_rows
+from foto.table.sheet_rows import numbers_of_lines
 from foto.table.source import check_lines
 
 SEPARATORS = ",;\t|"
@@ -28,7 +29,10 @@ def parse_delimited(content: str, reading: Reading) -> pd.DataFrame:
     content, hint = _FENCE.sub(r"\1", content), _EXCEL_HINT.match(content)
     separator = hint[1] if hint else find_separator(content, reading.expected)
     content = content[hint.end() :] if hint else content
-    return table_from_rows(_rows(content, separator) if separator else _single_column(content, reading), reading)
+    rows = _rows(content, separator) if separator else _single_column(content, reading)
+    table = table_from_rows(rows, reading)
+    reading.numbers[:] = numbers_of_lines(reading.numbers, rows, hidden=bool(hint))
+    return table
 
 
 def find_separator(content: str, text: str) -> str | None:

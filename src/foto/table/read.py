@@ -100,7 +100,9 @@ def _table_or_lines(content: str, reading: Reading) -> pd.DataFrame:
 
 
 def _plain(content: str, reading: Reading) -> pd.DataFrame:
-    return pd.DataFrame({reading.expected: [line for line in lines_of(content) if line.strip()]}, dtype="str")
+    lines = {number: line for number, line in enumerate(lines_of(content), start=1) if line.strip()}
+    reading.numbers.extend(lines)
+    return pd.DataFrame({reading.expected: list(lines.values())}, dtype="str")
 
 
 def _folder(path: Path, reading: Reading) -> tuple[pd.DataFrame, tuple[str, ...]]:

@@ -23,6 +23,8 @@ class Reading:
     usual: Names | None = None
     """The names that the text columns are likely to have, where none is given."""
     notices: list[str] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    """Each record's row in a spreadsheet, where the file is one or opens as one."""
 
     @property
     def expected(self) -> str:

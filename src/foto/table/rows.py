@@ -38,6 +38,7 @@ def table_from_rows(rows: Sequence[Row], reading: Reading) -> pd.DataFrame:
             repeats += 1
         else:
             records.append(cells if len(cells) == width else cells[:width])
+            reading.numbers.append(number)
     counts = {"row": start, "further header row": extra, "repeated header": repeats}
     if skipped := [counted(count, what) + " above it" * (what == "row") for what, count in counts.items() if count]:
         reading.notices.append(f"The table starts on line {line}; skipped {' and '.join(skipped)}.")
