@@ -7,6 +7,7 @@ from corpora import assert_same_answers, map_width, positions, themed_texts
 from sklearn.metrics import adjusted_rand_score, average_precision_score
 
 import foto
+from foto import operations
 
 TEXTS, THEME = themed_texts(600)
 MONEY = THEME == 0
@@ -193,3 +194,17 @@ def test_a_name_that_the_vectors_do_not_show_does_not_take_the_subject_beside_it
     matches = foto.FocusMap(["acme"]).fit(texts, vectors=vectors).analysis_.documents()["match_acme"]
     assert matches[named].all()
     assert matches.sum() < 1.5 * len(named)
+
+
+@pytest.mark.parametrize("sample_size", [None, 150])
+def test_counts_can_come_before_the_map_with_the_same_end(encoder, texts, sample_size, tmp_path):
+    before = foto.FocusMap({"money": "refund", "post": "parcel"}, encoder=encoder, sample_size=sample_size).fit(texts)
+    start = before.analysis_.rename(int(before.labels_[3]), "At home")._result
+    book = [foto.Aspect(["kettle"], parent="House"), foto.Aspect(["refund"], "money", unlike=[texts[0]])]
+    foto.Analysis(operations.recount(start, book)).save(tmp_path / "counted")
+    counted, direct = foto.load(tmp_path / "counted"), foto.Analysis(operations.focus(start, book)).documents()
+    assert not counted._result.fitted.is_mapped
+    pd.testing.assert_frame_equal(counted.documents().loc[:, "answered":], direct.loc[:, "answered":])
+    np.testing.assert_array_equal(counted.documents()[["x", "y"]], before.embedding_)
+    assert set(counted.topics()["kind_of"].dropna()) == {"money"}
+    pd.testing.assert_frame_equal(counted.focus(book).documents(), direct)

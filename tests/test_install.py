@@ -64,5 +64,5 @@ def test_every_import_is_declared():
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
-    others = imported - sys.stdlib_module_names - {"foto", "distributed"}  # the extra "dask" brings that one
+    others = imported - sys.stdlib_module_names - {"foto", "distributed", "openai"}  # extras bring those
     assert not {name for name in others if declared.isdisjoint(map(plain, providers.get(name, [name])))}

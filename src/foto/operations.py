@@ -1,6 +1,6 @@
 """What can be asked of a result of any model. Each model's `pipeline` has `fit`, `focus`, `place` and `search`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
@@ -70,9 +70,20 @@ def propose(result: Result, namer: "LanguageModel | None", progress: Progress) -
 
 
 def focus(result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent) -> Result:
+    return _asked(pipeline(result.model).focus, result, aspects, ranking, progress)
+
+
+def recount(result: Result, aspects: Sequence[Aspect]) -> Result:
+    """The counts and the texts of `focus`, at once. Unless `fitted.is_mapped`, the map waits for a `focus` on them."""
+    return _asked(pipeline("focus").recount, result, aspects) if result.model == "focus" else focus(result, aspects)
+
+
+def _asked(
+    answer: Callable, result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent
+) -> Result:
     book = as_aspects(aspects)
     with devices.threads_for(len(result.corpus)):
-        focused = pipeline(result.model).focus(without_parents(result), with_keywords(book), ranking, progress)
+        focused = answer(without_parents(result), with_keywords(book), ranking, progress)
     focused = with_audits(with_parents(focused, book), result)
     return replace(focused, weight=result.weight, batches=result.batches, stamp=result.stamp)
 

@@ -80,6 +80,11 @@ class Part:
 class FittedModel(Record, frozen=True):
     """What a model keeps in order to place new texts and to answer another question."""
 
+    @property
+    def is_mapped(self) -> bool:
+        """Whether the map and the topics are those of the present aspects."""
+        return True
+
     def options(self) -> dict[str, Any]:
         """The command's options, beyond the settings, that fit it again."""
         raise NotImplementedError

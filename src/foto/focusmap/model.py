@@ -60,6 +60,12 @@ class FocusMapModel(FittedModel, frozen=True, tag="focusmap"):
     """The texts from beyond the sample that the map was focused with."""
     positions: np.ndarray
     """Of the reference's texts, and after them of the extra ones."""
+    mapped_for: list[str] | None = None
+    """Where the aspects have changed since the map was focused: the names of the earlier ones."""
+
+    @property
+    def is_mapped(self) -> bool:
+        return self.mapped_for is None
 
     @cached_property
     def resampled(self) -> list[tuple[Shards, Sample]]:

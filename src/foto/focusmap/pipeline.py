@@ -11,9 +11,10 @@ from foto.analysis.result import Result
 from foto.analysis.settings import FEWEST_TEXTS, Settings
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
+from foto.focusmap.counting import count, end_to_end, on_the_same_map, score_rows
 from foto.focusmap.encoding import Distinct
 from foto.focusmap.explanation import closest_rows
-from foto.focusmap.focus import answer
+from foto.focusmap.focus import focused
 from foto.focusmap.learning import Learned, learn_aspects
 from foto.focusmap.model import FocusMapModel
 from foto.focusmap.novelty import find_outliers
@@ -25,7 +26,7 @@ from foto.focusmap.sampling import Shards, draw_sample
 from foto.focusmap.scoring import score
 from foto.focusmap.shards import MemoryShard, Shard, encode_shards, link_shards, opened, stored
 from foto.focusmap.topics import with_typical_rows
-from foto.focusmap.transform import end_to_end, transform
+from foto.focusmap.transform import place_rows
 from foto.progress import Progress, silent
 from foto.sentiment.opinions import question_lean
 from foto.table.corpus import Corpus
@@ -61,7 +62,9 @@ def fit(
     shards = Shards(texts, encode_shards(texts, reader, reader.source(vectors), workers, progress), workers, progress)
     shards = _linked(shards, sample := fit_sample(shards, tokenizer, reader, settings))
     aspects = aspects(shards, sample, reader) if callable(aspects) else aspects
-    result = answer(shards, sample, reader, settings, aspects)
+    result = focused(
+        shards, sample, reader, settings, aspects, count(shards, sample, reader, settings.seed, aspects, None)
+    )
     return replace(result, aside=texts.aside, notices=[*result.notices, *notices])
 
 
@@ -70,8 +73,18 @@ def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Pro
         raise InputError("FocusMap takes no ranking. Give it example texts, or use FoTo.")
     result.settings.check_size(int(result.placed.sum()), len(result.corpus))
     result = result if result.fitted.reader.language else _read_again(result, progress)
-    focused = answer(*_reopened(result, progress), result.fitted.reader, result.settings, aspects, result)
-    return replace(focused, aside=result.aside)
+    (shards, sample), reader = _reopened(result, progress), result.fitted.reader
+    counted = count(shards, sample, reader, result.settings.seed, aspects, result)
+    return replace(focused(shards, sample, reader, result.settings, aspects, counted, result), aside=result.aside)
+
+
+def recount(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Fitted:
+    """As `focus`, but the map waits for that. After `place`, it cannot."""
+    if result.fitted.outdated:
+        return focus(result, aspects, ranking, progress)
+    shards, sample = _reopened(result, progress)
+    counted = count(shards, sample, result.fitted.reader, result.settings.seed, aspects, result)
+    return on_the_same_map(result, sample, aspects, counted)
 
 
 def choose(result: Fitted, chooser: Chooser, progress: Progress) -> None:
@@ -115,7 +128,8 @@ def place(
     model, result = model.replace(reader=reader), replace(result, notices=notices)
     parts = encode_shards(texts, model.reader, source, workers, progress)
     shards = Shards(texts, link_shards(parts, model.reference, workers, progress), workers, progress)
-    rows = transform(shards, model, [aspect.definition for aspect in result.aspects], result.layers[0])
+    rows = score_rows(shards, model.reference, reader, result.book, model.learned)
+    rows["positions"] = place_rows(shards, model, result.book, result.layers[0], rows)
     drawn, found = draw_sample(shards, result.settings)[0], None
     if novelty:
         outliers = find_outliers(shards, drawn, model)

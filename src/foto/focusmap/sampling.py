@@ -32,6 +32,10 @@ class Subset(Record, frozen=True):
     def __len__(self) -> int:
         return len(self.encoded)
 
+    @property
+    def first_rows(self) -> np.ndarray:
+        return self.rows[np.unique(self.of_row, return_index=True)[1]]
+
     @classmethod
     def of(cls, shard: Shard, chosen: np.ndarray, neighbours: np.ndarray | None = None) -> "Subset":
         """`chosen` marks distinct texts. Their wording is left for `Shards.gather` to read."""
@@ -84,8 +88,7 @@ class Shards:
 
     def gather(self, function: Callable[[Shard, Any], Subset], shared: Any, stage: str) -> Subset:
         found = Subset.joined(self.map(function, shared, stage))
-        firsts = found.rows[np.unique(found.of_row, return_index=True)[1]]
-        return found.replace(texts=[text.strip() for text in self.texts.at(firsts, self.workers)])
+        return found.replace(texts=[text.strip() for text in self.texts.at(found.first_rows, self.workers)])
 
 
 def priorities(ids: np.ndarray, seed: int) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Scores any texts for aspects that have been learned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,25 +15,26 @@ from foto.sentiment.opinions import aspect_sentiment
 
 
 @dataclass(frozen=True)
-class Scores:
-    """Aspects by distinct texts."""
+class Claims:
+    """Aspects by distinct texts: all that the map needs to know of their scores."""
 
     relevance: np.ndarray
-    keywords: np.ndarray
     accepted: np.ndarray
-    quotes: np.ndarray
-    sentiments: np.ndarray
+    """Of a match: whether it is one by the user's own words."""
     cutoffs: np.ndarray
 
-    @property
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray], rows: np.ndarray, aspects: Sequence[Aspect]) -> "Claims":
+        """From a result's arrays, in which such a match is close to itself."""
+        accepted = arrays["close_rows"][rows] == rows[:, None]
+        return Claims(arrays["relevance"][rows].T.copy(), accepted.T.copy(), np.array([own.cutoff for own in aspects]))
+
+    def __getitem__(self, texts: np.ndarray) -> "Claims":
+        return Claims(self.relevance[:, texts], self.accepted[:, texts], self.cutoffs)
+
+    @cached_property
     def matches(self) -> np.ndarray:
         return self.relevance >= self.cutoffs[:, None]
-
-    def followed_by(self, other: "Scores") -> "Scores":
-        names = "relevance", "keywords", "accepted", "quotes", "sentiments"
-        return Scores(
-            **{name: np.hstack([getattr(self, name), getattr(other, name)]) for name in names}, cutoffs=self.cutoffs
-        )
 
     def rescaled(self) -> np.ndarray:
         """Relevance with each aspect's own cut-off moved to ½."""
@@ -48,16 +50,24 @@ class Scores:
         claims = self.matches * (self.rescaled() - 0.45 + 0.5 * self.accepted) / np.sqrt(sizes[:, None] + 1)
         return np.vstack([np.zeros((1, claims.shape[1])), claims[among]]).argmax(axis=0) - 1
 
-    def expected_f1(self, copies: np.ndarray) -> np.ndarray:
+    def expected_f1(self, s: int, copies: np.ndarray) -> float:
         """If each relevance is the probability that it claims to be."""
-        right, found, relevant = (own @ copies for own in (self.relevance * self.matches, self.matches, self.relevance))
-        return np.where(found > 0, 2 * right / (found + relevant + 1e-9), 1)
+        relevance, matches = self.relevance[s], self.matches[s]
+        right, found, relevant = (own @ copies for own in (relevance * matches, matches, relevance))
+        return 2 * right / (found + relevant) if found else 1.0
+
+
+@dataclass(frozen=True)
+class Scores(Claims):
+    keywords: np.ndarray
+    quotes: np.ndarray
+    sentiments: np.ndarray
 
 
 def score(batch: Batch, reference: Reference, aspects: Sequence[Aspect], learned: Sequence[Learned]) -> Scores:
     shape, passages = (len(aspects), len(batch.encoded)), batch.encoded.passages
-    empty = np.empty(shape), np.empty(shape, np.int32), np.empty(shape, bool), np.empty((*shape, 2), np.int32)
-    scores = Scores(*empty, np.empty(shape, np.int8), np.array([aspect.cutoff for aspect in aspects]))
+    claims = np.empty(shape), np.empty(shape, bool), np.array([aspect.cutoff for aspect in aspects])
+    scores = Scores(*claims, np.empty(shape, np.int32), np.empty((*shape, 2), np.int32), np.empty(shape, np.int8))
     for s, (aspect, own) in enumerate(zip(aspects, learned, strict=True) if shape[1] else ()):
         labels = Labels.of(aspect, batch.index)
         relevance, attention = own.predict(batch, labels, reference)
@@ -69,7 +79,7 @@ def score(batch: Batch, reference: Reference, aspects: Sequence[Aspect], learned
             # Only a text that the user has coded can match though it says the opposite, and it keeps its own tone.
             side = SENTIMENTS.index(own.side)
             scores.sentiments[s, (verdicts != MIXED) & ((relevance >= 0.5) | (verdicts != 2 - side))] = side
-        for code, name in enumerate(SENTIMENTS):
+        for code, name in enumerate(SENTIMENTS if aspect.sentiments else ()):
             scores.sentiments[s, batch.index.among([text for text, given in aspect.sentiments if given == name])] = code
     return scores
 

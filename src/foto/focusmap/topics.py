@@ -23,13 +23,12 @@ from foto.words.vocabulary import contains
 
 
 def keep_edits(
-    clusters: Partition, sample: Sample, primary: np.ndarray, names: Sequence[str], earlier: Result | None
+    clusters: Partition, sample: Sample, primary: np.ndarray, are_new: Sequence[bool], earlier: Result | None
 ) -> tuple[Partition, np.ndarray]:
     """With the edited topics kept whole; and for each cluster the id of the one that it is part of, or -1."""
     if not earlier or len(earlier.layers) == 1:
         return clusters, np.full(len(clusters.aspects), -1)
-    asked_before = {found.name for found in earlier.aspects}
-    newly = np.array([*(name not in asked_before for name in names), False])[primary]
+    newly = np.array([*are_new, False])[primary]
     first, *_, last = ids_by_layer(earlier.layers, earlier.positions[sample.distinct.rows])
     edited = np.where(np.isin(last, np.concatenate([edit.ids for edit in earlier.layers[1:]])), last, -1)
     return with_pinned(clusters, first, edited, primary, newly, sample.reference.subjects)

@@ -1,9 +1,8 @@
-"""Gives any text its scores and its position on a finished map. A fitted text gets what it got in the fit."""
+"""Gives any text its position on a finished map. A fitted text gets the one that it got in the fit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -13,10 +12,9 @@ from foto.focusmap.layout.placement import place_among
 from foto.focusmap.model import FocusMapModel
 from foto.focusmap.reference import Batch
 from foto.focusmap.sampling import Shards
-from foto.focusmap.scoring import Scores, by_name, score
+from foto.focusmap.scoring import Claims, by_name
 from foto.focusmap.shards import Shard
 from foto.labels import at_most
-from foto.sentiment.opinions import overall_sentiment
 from foto.topics.mixture import nearest_topic
 from foto.topics.tree import Layer
 from foto.vectors.lookup import rounded
@@ -24,37 +22,20 @@ from foto.vectors.neighbours import neighbour_weights
 from foto.vectors.search import exactly_nearest
 
 
-def transform(shards: Shards, model: FocusMapModel, aspects: Sequence[Aspect], topics: Layer) -> dict[str, Any]:
-    """A result's arrays for all rows. Of `close_rows` only the matches that are close to themselves are filled in."""
+def place_rows(
+    shards: Shards, model: FocusMapModel, aspects: Sequence[Aspect], topics: Layer, rows: Mapping[str, np.ndarray]
+) -> np.ndarray:
+    """`rows` has the aspects' columns for the shards' rows."""
     numbers: dict[str | None, int] = {aspect.name: s for s, aspect in enumerate(aspects)}
     kind_of = np.array([numbers.get(topic.aspect, -1) for topic in topics.topics])
-    placer = Placer(model.replace(sample=None, shards=[]), aspects, topics.positions, kind_of)
-    arrays = end_to_end(shards.map(_transform, placer, "Scoring the rows"))
-    return arrays | ({"quotes": shards.texts.aside.in_whole(arrays["quotes"])} if "quotes" in arrays else {})
+    placer = Placer(model.replace(sample=None, shards=[], learned=[]), aspects, topics.positions, kind_of)
+    items = [(own, Claims.of(rows, own.start + np.arange(own.size), aspects)) for own in shards.parts]
+    return np.concatenate(shards.workers.map(_place, items, placer, "Placing the rows on the map", shards.progress))
 
 
-def end_to_end(parts: Sequence[Mapping[str, np.ndarray]]) -> dict[str, Any]:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-def _transform(shard: Shard, placer: "Placer") -> dict[str, np.ndarray]:
-    model, spread = placer.model, shard.distinct().spread
-    scores = score(batch := shard.batch(model.reference), model.reference, placer.aspects, model.learned)
-    rows = np.arange(shard.start, shard.start + shard.size, dtype=np.int32)[:, None]
-    arrays = {
-        "positions": spread(placer.place(batch, scores), np.nan),
-        "relevance": spread(scores.relevance.T, 0),
-        "matches": spread(scores.matches.T, False),
-        "keyword_hits": spread(scores.keywords.T, -1),
-        "close_rows": np.where(spread((scores.matches & scores.accepted).T, False), rows, -1),
-    }
-    if model.reader.language:
-        arrays["quotes"] = spread(scores.quotes.swapaxes(0, 1), 0)
-    if model.reader.has_sentiment:
-        passages = batch.encoded.passages
-        arrays["sentiments"] = spread(scores.sentiments.T, -1)
-        arrays["overall"] = spread(overall_sentiment(passages.sentiment, passages.owners), -1)
-    return arrays
+def _place(item: tuple[Shard, Claims], placer: "Placer") -> np.ndarray:
+    (shard, claims), distinct = item, item[0].distinct()
+    return distinct.spread(placer.place(shard.batch(placer.model.reference), claims[distinct.rows]), np.nan)
 
 
 @dataclass(frozen=True)
@@ -65,7 +46,7 @@ class Placer:
     kind_of: np.ndarray
     """For each topic, the aspect that it is a kind of, or -1."""
 
-    def place(self, batch: Batch, scores: Scores) -> np.ndarray:
+    def place(self, batch: Batch, scores: Claims) -> np.ndarray:
         """A text follows its anchor, unless a match would then lie outside its aspect's kinds, or another text inside.
 
         Without that, the strays of a million rows would swamp a kind of a hundred.

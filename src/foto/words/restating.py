@@ -5,6 +5,7 @@ Left in, they would sort the texts into the groups that the table already has.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,20 +25,16 @@ OWN_GROUP_OF_NAME = 0.6
 
 def restating_words(texts: OwnTexts, tokenizer: Tokenizer, workers: Workers) -> list[str]:
     """A word that brings a subject of its own, as "refund" does beside a column of categories, is not among them."""
-    corpus, block = texts.corpus, next(texts.corpus.blocks())
-    names = [
-        name
-        for name in block.select_dtypes(["str", "category", "object"])
-        if name != corpus.text_column and block[name].astype("str").nunique() <= MOST_GROUPS
-    ]
-    if not names:
+    corpus = texts.corpus
+    names = corpus.header.select_dtypes(["str", "category", "object"]).columns.drop(corpus.text_column, errors="ignore")
+    if names.empty:
         return []
     rows = np.sort(np.random.default_rng(0).choice(len(texts), min(len(texts), STUDIED_ROWS), replace=False))
     studied, groups = texts.at(rows, workers), dict[str, np.ndarray]()
     written = _letters(" ".join(studied))
     for name in names:
-        codes, values = pd.factorize(corpus.column(name).iloc[rows].astype("str"))
-        for code, value in enumerate(map(_letters, values[:MOST_GROUPS])):
+        codes, values = pd.factorize(pd.Series(replace(corpus, text_column=name).texts_at(rows, workers)))
+        for code, value in enumerate(map(_letters, values if len(values) <= MOST_GROUPS else ())):
             if len(value) > 2 and written.count(value[:SHORTEST]) >= FEWEST_TEXTS:
                 groups[value] = groups.get(value, False) | (codes == code)
     if not groups:

@@ -69,7 +69,9 @@ class Payload:
             "textColumn": result.corpus.text_column,
             "texts": result.corpus.texts_at(rows),
             "rows": rows.astype(np.int32),
-            "toSheetRow": (numbers_at(result.corpus.sheet_rows, result.corpus.respondents[rows]) - rows).astype(np.int32),
+            "toSheetRow": (numbers_at(result.corpus.sheet_rows, result.corpus.respondents[rows]) - rows).astype(
+                np.int32
+            ),
             "dimmed": _flat(result.set_aside(rows)),
             "score": self.score and self.score.described(rows),
             "weights": self.shown.weights,
