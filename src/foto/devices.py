@@ -13,6 +13,8 @@ from foto.errors import InputError, unknown
 CHOICES = "auto", "cpu", "gpu", "jax"
 THREADED_FROM = 5000
 """Rows. Below that, BLAS's threads save little, and on a busy machine they wait for each other at every product."""
+THREADED_QUESTION_FROM = 30_000
+"""A question has only small products."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +92,9 @@ def cores() -> int:
     return max(cpu_count() // _tasks.get(), 1)
 
 
-def threads_for(rows: int) -> AbstractContextManager[None]:
+def threads_for(rows: int, least: int = THREADED_FROM) -> AbstractContextManager[None]:
     """For all the work on a corpus of this size."""
-    return blas_threads(cores() if rows >= THREADED_FROM else 1)
+    return blas_threads(cores() if rows >= least else 1)
 
 
 _limits: list[int] = []

@@ -82,7 +82,10 @@ def _asked(
     answer: Callable, result: Result, aspects: Sequence[Aspect], ranking: Any = None, progress: Progress = silent
 ) -> Result:
     book = as_aspects(aspects)
-    with devices.threads_for(len(result.corpus)):
+    is_question = result.model == "focus" and not result.fitted.outdated
+    with devices.threads_for(
+        len(result.corpus), devices.THREADED_QUESTION_FROM if is_question else devices.THREADED_FROM
+    ):
         focused = answer(without_parents(result), with_keywords(book), ranking, progress)
     focused = with_audits(with_parents(focused, book), result)
     return replace(focused, weight=result.weight, batches=result.batches, stamp=result.stamp)

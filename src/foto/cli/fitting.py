@@ -248,10 +248,11 @@ def _finish(
     import shlex
 
     from foto.storage.store import save_result
-    from foto.views.summary import appended, overview
 
     save_result(result, out, stamp, overwrite)
     if not quiet:
+        from foto.views.summary import appended, overview
+
         show(
             (appended if only_new else overview)(result),
             "",

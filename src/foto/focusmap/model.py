@@ -15,6 +15,7 @@ from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards
 from foto.focusmap.shards import Stored
 from foto.records import Record
+from foto.relevance.corpus import Study
 from foto.words.aside import OwnTexts
 from foto.words.tokens import SavedTokens, Tokens
 
@@ -25,6 +26,8 @@ class SampleRows(Record, frozen=True):
     of_row: np.ndarray
     tokens: SavedTokens
     complete: bool
+    study: Study | None = None
+    word_classes: np.ndarray | None = None
 
     @cached_property
     def _opened(self) -> list[Sample]:
@@ -32,7 +35,8 @@ class SampleRows(Record, frozen=True):
 
     @classmethod
     def of(cls, sample: Sample) -> "SampleRows":
-        (rows := cls(sample.distinct.of_row, sample.tokens.saved, sample.complete))._opened.append(sample)
+        known = sample.studied, sample.groups.phrases.given_classes
+        (rows := cls(sample.distinct.of_row, sample.tokens.saved, sample.complete, *known))._opened.append(sample)
         return rows
 
     def opened(self, reference: Reference, own: OwnTexts) -> Sample:
@@ -42,7 +46,9 @@ class SampleRows(Record, frozen=True):
             texts = [text.strip() for text in own.at(distinct.rows)]
             tokens = Tokens.restored(self.tokens, reference.tokenizer)
             tokens.remember_keys()
-            self._opened.append(Sample(reference, distinct, texts, tokens, self.complete))
+            self._opened.append(
+                Sample(reference, distinct, texts, tokens, self.complete, self.study, self.word_classes)
+            )
         return self._opened[0]
 
 

@@ -1,6 +1,8 @@
 """FocusMap's operations: fit, focus, search and place. They are the same for a table in memory and one in shards."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
@@ -74,7 +76,11 @@ def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Pro
     result.settings.check_size(int(result.placed.sum()), len(result.corpus))
     result = result if result.fitted.reader.language else _read_again(result, progress)
     (shards, sample), reader = _reopened(result, progress), result.fitted.reader
-    counted = count(shards, sample, reader, result.settings.seed, aspects, result)
+    _ = reader.encoder  # found once, for both threads
+    with ThreadPoolExecutor(1) as beside:
+        ready = beside.submit(copy_context().run, _prepare_map, sample, reader)
+        counted = count(shards, sample, reader, result.settings.seed, aspects, result)
+        ready.result()
     return replace(focused(shards, sample, reader, result.settings, aspects, counted, result), aside=result.aside)
 
 
@@ -156,10 +162,16 @@ def prepare(result: Fitted) -> None:
         encoder.prepare()
     if result.placed.sum() >= FEWEST_TEXTS:
         sample = _reopened(result, silent)[1]
-        affinities, subjects = sample.reference.affinities, sample.reference.subjects
-        _ = sample.groups, sample.batch, sample.tokens.is_content, affinities.pairs
-        _ = sample.learner(result.fitted.reader).term_vectors
-        subjects.refined(subjects.natural)
+        sample.learner(result.fitted.reader)
+        _prepare_map(sample, result.fitted.reader)
+
+
+def _prepare_map(sample: Sample, reader: Reader) -> None:
+    """What the map and the topics' names need, whatever the aspects."""
+    subjects = sample.reference.subjects
+    _ = sample.groups.phrases, sample.reference.affinities.pairs, subjects.refined(subjects.natural)
+    if reader.encoder:
+        reader.encoder.prepare()
 
 
 def _reopened(result: Fitted, progress: Progress) -> tuple[Shards, Sample]:

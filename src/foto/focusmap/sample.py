@@ -15,6 +15,7 @@ from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.focusmap.sampling import Shards, Subset, draw_sample
 from foto.labels import renumbered
+from foto.relevance.corpus import Study
 from foto.relevance.learner import PassageLearner
 from foto.topics.groups import Groups
 from foto.vectors.neighbours import build_neighbours
@@ -31,13 +32,21 @@ class Sample:
     tokens: Tokens
     complete: bool
     """Whether it holds every text of the corpus."""
+    study: Study | None = None
+    word_classes: np.ndarray | None = None
+    """These two as an earlier question has worked them out."""
 
     @cached_property
     def groups(self) -> Groups:
-        return self.groups_in(self.reference.vocabulary)
+        groups = self.groups_in(self.reference.vocabulary)
+        groups.word_classes = self.word_classes
+        return groups
 
     def groups_in(self, vocabulary: Vocabulary) -> Groups:
-        return Groups(self.texts, self.distinct.copies, self.tokens, vocabulary)
+        groups = Groups(self.texts, self.distinct.copies, self.tokens, vocabulary)
+        if "groups" in vars(self):
+            vars(groups).update(phrases=self.groups.phrases)  # they need no vocabulary
+        return groups
 
     @cached_property
     def batch(self) -> Batch:
@@ -51,8 +60,12 @@ class Sample:
         """Made once. `weights` are the texts' sampling weights, where those are uneven."""
         if "_learner" not in vars(self):
             texts = self.batch.texts(self.reference.affinities.graph, self.batch.fitted)
-            vars(self)["_learner"] = PassageLearner(texts, self.reference.vocabulary, reader.embed, weights)
+            vars(self)["_learner"] = PassageLearner(texts, self.reference.vocabulary, reader.embed, weights, self.study)
         return vars(self)["_learner"]
+
+    @property
+    def studied(self) -> Study | None:
+        return vars(self)["_learner"].known if "_learner" in vars(self) else self.study
 
     def followed_by(self, extra: Subset, batch: Batch, with_terms: bool = True) -> "Sample":
         """With more texts in one graph. They lie where they were placed, in the cell and the theme of their anchor."""
@@ -76,7 +89,7 @@ class Sample:
         words = build_vocabulary(later, tuning.EXTRA_TERMS * with_terms)
         joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base)
         tokens = self.tokens.followed_by(later)
-        return Sample(joined, Distinct(of_row, encoded), self.texts + extra.texts, tokens, False)
+        return Sample(joined, Distinct(of_row, encoded), self.texts + extra.texts, tokens, False, self.studied)
 
 
 def fit_sample(

@@ -1,11 +1,11 @@
 """What is worked out once for the training texts, whatever the aspect."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from foto.records import Record
 from foto.relevance import tuning
 from foto.relevance.protocol import Embed, Texts
 from foto.vectors.sentences.calibration import related_cosine
@@ -14,45 +14,77 @@ from foto.words.vocabulary import Vocabulary
 BLOCK = 8192
 
 
-class Moments:
+class Moments(Record, frozen=True):
     """Weighted vectors' mean, covariance, and its inverse with a ridge."""
 
-    def __init__(self, vectors: np.ndarray, shares: np.ndarray) -> None:
-        self.mean = shares @ vectors
-        blocks = (slice(start, start + BLOCK) for start in range(0, len(vectors), BLOCK))
-        centred = ((vectors[rows] - self.mean) * np.sqrt(shares[rows, None]) for rows in blocks)
-        self.covariance = np.sum([block.T @ block for block in centred], axis=0)
-        ridge = (tuning.RIDGE * self.covariance.diagonal().mean() + 1e-6) * np.eye(len(self.mean))
-        self.precision = np.linalg.inv(self.covariance + ridge).astype(np.float32)
+    mean: np.ndarray
+    covariance: np.ndarray
+    precision: np.ndarray
+
+    @classmethod
+    def of(cls, vectors: np.ndarray, shares: np.ndarray) -> "Moments":
+        mean, blocks = shares @ vectors, (slice(start, start + BLOCK) for start in range(0, len(vectors), BLOCK))
+        centred = ((vectors[rows] - mean) * np.sqrt(shares[rows, None]) for rows in blocks)
+        covariance = np.sum([block.T @ block for block in centred], axis=0)
+        ridge = (tuning.RIDGE * covariance.diagonal().mean() + 1e-6) * np.eye(len(mean))
+        return cls(mean, covariance, np.linalg.inv(covariance + ridge).astype(np.float32))
 
     def standardised(self, direction: np.ndarray) -> np.ndarray:
         return direction / np.sqrt(direction @ self.covariance @ direction + 1e-12)
 
 
+class Study(Record, frozen=True):
+    """The costly part, which an analysis saves for its next question."""
+
+    whole: Moments
+    parts: Moments
+    related: float
+    """The unit of all cosines, so that one calibrator serves every encoder."""
+    terms: np.ndarray
+    """The vectors of the commonest; none without an encoder."""
+
+
 class Corpus:
-    def __init__(self, texts: Texts, vocabulary: Vocabulary, embed: Embed | None, weights: np.ndarray | None) -> None:
-        """`weights` is the number of rows that each text stands for, where the corpus was sampled unevenly."""
+    def __init__(
+        self,
+        texts: Texts,
+        vocabulary: Vocabulary,
+        embed: Embed | None,
+        weights: np.ndarray | None,
+        known: Study | None = None,
+    ) -> None:
+        """`weights` is the number of rows that each text stands for, where the corpus was sampled unevenly.
+
+        What is `known` is of these texts or, with weights, of the even sample among them.
+        """
         rows = np.ones(len(texts.whole), np.float32) if weights is None else weights.astype(np.float32)
         self.texts, self.vocabulary, self.embed, self.shares = texts, vocabulary, embed, rows / rows.sum()
         self.passage_shares = normalised(self.shares[texts.passages.owners])
-        self.whole, self.parts = (
-            Moments(texts.whole.meaning, self.shares),
-            Moments(texts.parts.meaning, self.passage_shares),
-        )
+        self.known = known if known and weights is None else self._studied(known)
+        self.whole, self.parts, self.related = self.known.whole, self.known.parts, self.known.related
+        self.term_vectors = self.known.terms.astype(np.float32)
         self.holds = texts.parts.words.sign()
         self.term_rates = self.passage_shares @ self.holds
         # Where a sample is dense its texts are neighbours for that reason alone, and any aspect would look cohesive.
         links = texts.graph * rows[None]
         self.links = sparse.csr_array(links * (self.shares / links.sum(axis=1))[:, None])
         self.incoming = self.links.sum(axis=0)
-        # The unit of all cosines, so that one calibrator serves every encoder.
-        self.related = related_cosine(embed) if embed else 1.0
 
-    @cached_property
-    def term_vectors(self) -> np.ndarray:
-        """Of the commonest terms; none without an encoder."""
-        labels = self.vocabulary.labels[: tuning.KNOWN_TERMS]
-        return self.embed(labels) if self.embed else np.empty((0, len(self.parts.mean)), np.float32)
+    def _studied(self, known: Study | None) -> Study:
+        whole = Moments.of(self.texts.whole.meaning, self.shares)
+        parts = Moments.of(self.texts.parts.meaning, self.passage_shares)
+        if not self.embed:
+            return Study(whole, parts, 1.0, np.empty((0, len(parts.mean)), np.float16))
+        if known and len(known.terms) == min(len(self.vocabulary), tuning.KNOWN_TERMS):
+            return known.replace(whole=whole, parts=parts)
+        terms = self.embed(self.vocabulary.labels[: tuning.KNOWN_TERMS]).astype(np.float16)
+        return Study(whole, parts, related_cosine(self.embed), terms)
+
+
+def along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Directions by vectors. A matrix product first copies the vectors, which pays only for several directions."""
+    directions = directions.astype(np.float32)
+    return directions @ vectors.T if len(directions) > 3 else np.array([vectors @ own for own in directions])
 
 
 def ramp(values: Any, low: float, high: float) -> Any:

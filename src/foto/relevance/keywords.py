@@ -7,7 +7,7 @@ import numpy as np
 
 from foto.aspects.definition import Aspect
 from foto.records import Record
-from foto.relevance.corpus import Corpus, best_term, ramp
+from foto.relevance.corpus import Corpus, along, best_term, ramp
 from foto.relevance.protocol import Texts
 from foto.words.index import WordIndex
 from foto.words.tokens import Tokenizer
@@ -16,6 +16,7 @@ Columns = dict[str, np.ndarray]
 """The calibrator's inputs that have a value for each text."""
 Statistics = dict[str, float]
 """Those that have one for the aspect."""
+AT_ONCE = 16
 COMPOUNDING = {"de", "nl", "sv", "da", "nb", "nn", "fi"}
 
 
@@ -69,9 +70,9 @@ class Phrase(Record, frozen=True):
         directions = np.vstack([whitened, vectors / corpus.related]).astype(np.float32)
         return cls(directions, directions @ corpus.parts.mean, vectors @ corpus.term_vectors.T)
 
-    def scores(self, texts: Texts) -> np.ndarray:
-        """Rows in the order in which `KeywordModel.scores` names them, by passages."""
-        whitened, above, *words = self.directions @ texts.parts.meaning.T - self.offsets[:, None]
+    def scores(self, texts: Texts, products: np.ndarray) -> np.ndarray:
+        """From its directions' products with the passages, to rows in the order of `KeywordModel.scores`."""
+        whitened, above, *words = products - self.offsets[:, None]
         word, *each = (best_term(texts.parts.words, cosines) for cosines in self.terms)
         # A passage that is nearer to "card" than to "stolen card" is about the wider subject.
         narrow = 2 * above - np.max(words or [above], axis=0)
@@ -107,8 +108,12 @@ class KeywordModel(Record, frozen=True):
         hits, passages = Hits.of(self.keywords, self.against, texts.index), texts.passages
         hit, scattered, partial = map(passages.highest, hits[:3])
         best = np.full((8, len(hits.exact)), -np.inf if self.phrases else 0, np.float32)
-        for phrase in self.phrases:
-            np.maximum(best, phrase.scores(texts), out=best)
+        # One product for many phrases, since reading the vectors takes longer than multiplying them.
+        for phrases in (self.phrases[i : i + AT_ONCE] for i in range(0, len(self.phrases), AT_ONCE)):
+            products = along(texts.parts.meaning, np.vstack([phrase.directions for phrase in phrases]))
+            ends = np.cumsum([len(phrase.directions) for phrase in phrases])
+            for phrase, own in zip(phrases, np.split(products, ends[:-1]), strict=True):
+                np.maximum(best, phrase.scores(texts, own), out=best)
         above, cosine, narrow, whitened, word, all_words, weakest, strongest = map(passages.highest, best)
         columns = {
             "hit": hit,

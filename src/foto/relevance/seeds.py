@@ -3,7 +3,7 @@
 import numpy as np
 
 from foto.records import Record
-from foto.relevance.corpus import Corpus, best_term, quantiles
+from foto.relevance.corpus import Corpus, along, best_term, quantiles
 from foto.relevance.keywords import Columns
 from foto.relevance.protocol import Texts
 
@@ -27,8 +27,8 @@ class SeedModel(Record, frozen=True):
         count = min(1 / (seeds @ seeds), 1000)  # the effective number of seeds, smoothed by ten ordinary passages
         odds = np.log((count * (seeds @ corpus.holds) + 10 * rates + 0.5) / ((count + 10) * rates + 0.5))
         near = np.zeros_like(odds)
-        if len(along := corpus.term_vectors @ directions[1]):
-            near[: len(along)] = (along - along.mean()) / (along.std() + 1e-9)
+        if len(placed := corpus.term_vectors @ directions[1]):
+            near[: len(placed)] = (placed - placed.mean()) / (placed.std() + 1e-9)
         terms = np.array([each / max(seeds @ best_term(parts.words, each), 0.5) for each in (odds, near)])
         low, middle = quantiles(
             (parts.meaning @ directions[1]) - mean @ directions[1], corpus.passage_shares, [0.1, 0.4]
@@ -37,7 +37,7 @@ class SeedModel(Record, frozen=True):
 
     def scores(self, texts: Texts, prefix: str) -> tuple[Columns, np.ndarray]:
         """For each text, and the discriminant for each passage."""
-        centroid, ridge = self.directions @ texts.parts.meaning.T - self.offsets[:, None]
+        centroid, ridge = along(texts.parts.meaning, self.directions) - self.offsets[:, None]
         passages = texts.passages
         columns = {
             "centroid": passages.highest(centroid),

@@ -15,6 +15,7 @@ from foto.geometry import unit
 from foto.labels import membership
 from foto.records import Record
 from foto.relevance import tuning
+from foto.relevance.corpus import along, normalised
 from foto.relevance.protocol import Labels, Prediction, Texts
 
 
@@ -37,7 +38,7 @@ class Inputs(NamedTuple):
 
     def centre(self) -> np.ndarray:
         """Of the aspect. Seen from there its texts differ, so a mark on one does not speak for all."""
-        return np.average(self.vectors, axis=0, weights=expit(self.log_odds) ** 2).astype(np.float32)
+        return normalised(expit(self.log_odds) ** 2) @ self.vectors
 
     def traits(self) -> np.ndarray:
         shift = np.full(len(self.hits), tuning.SHIFT)
@@ -60,7 +61,7 @@ class Correction(Record, frozen=True):
         """Laplace's method in the dual: Newton's steps to the mode, where the correction is covariance @ weights."""
         trust = _trust(len(relevant))
         traits, vectors, prior = examples.traits(), unit(examples.vectors - centre), examples.prior()
-        covariance, weights = trust * traits @ traits.T + _kernel(vectors, vectors, trust), np.zeros(len(relevant))
+        covariance, weights = trust * traits @ traits.T + _kernel(vectors @ vectors.T, trust), np.zeros(len(relevant))
         covariance += tuning.WORDS**2 * (examples.words @ examples.words.T).toarray()
         for _ in range(tuning.NEWTON_STEPS):
             chance = expit(prior + covariance @ weights)
@@ -72,25 +73,29 @@ class Correction(Record, frozen=True):
         return cls(centre, trust * traits.T @ weights, vectors, weights, tuning.WORDS**2 * weights @ examples.words)
 
     def relevance(self, inputs: Inputs) -> np.ndarray:
-        count, vectors = len(self.examples), unit(inputs.vectors - self.centre)
-        trust = _trust(count)
-        blocks = np.array_split(vectors, 1 + len(vectors) * count // 4_000_000)
-        near = np.concatenate([_kernel(block, self.examples, trust) @ self.example_weights for block in blocks])
+        trust, blocks = _trust(len(self.examples)), 1 + len(inputs.vectors) * len(self.examples) // 4_000_000
+        cosines = (self._seen_from_centre(block, self.examples) for block in np.array_split(inputs.vectors, blocks))
+        near = np.concatenate([self.example_weights @ _kernel(own, trust) for own in cosines])
         near += inputs.words @ self.word_weights
         return expit(inputs.prior() + inputs.traits() @ self.trait_weights + near + trust * tuning.TAUGHT_LEAN)
 
     def attention(self, texts: Texts, untaught: np.ndarray) -> np.ndarray:
         """The same directions show which passage a taught match owes its place to."""
         direction = _trust(len(self.examples)) * tuning.DIRECTION**2 * self.example_weights @ self.examples
-        scores = unit(texts.parts.meaning - self.centre) @ direction + texts.parts.words @ self.word_weights
+        scores = self._seen_from_centre(texts.parts.meaning, direction[None])[0] + texts.parts.words @ self.word_weights
         scores += np.log(untaught + 1e-30)
         return np.exp(texts.passages.below_best(scores))
+
+    def _seen_from_centre(self, vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """directions · unit(v − c) for unit vectors v, without a copy of those."""
+        products = along(vectors, np.vstack([self.centre, directions]))
+        distances = np.sqrt((1 - 2 * products[0] + self.centre @ self.centre).clip(1e-4))
+        return (products[1:] - (directions @ self.centre)[:, None]) / distances
 
 
 def _trust(examples: int) -> float:
     return (examples / (examples + tuning.HALF_TRUST)) ** 2
 
 
-def _kernel(first: np.ndarray, second: np.ndarray, trust: float) -> np.ndarray:
-    cosines = first @ second.T
+def _kernel(cosines: np.ndarray, trust: float) -> np.ndarray:
     return trust * tuning.DIRECTION**2 * cosines + tuning.NEARBY**2 * np.exp((cosines - 1) / tuning.NEARBY_REACH)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +14,14 @@ from foto.sentiment.tokens import WordPieces
 Head = Callable[[np.ndarray], np.ndarray]
 UNREAD = (0, 3, 0)
 """The logits of a text with nothing to read: neutral."""
-BATCH = 256
+BATCH = 128
 """Passages a step, so that the gates stay in the processor's cache."""
 
 
 @cache
 def _weights() -> dict[str, np.ndarray]:
     stored = load_file(Path(__file__).with_name("sentiment.safetensors"))
-    stored["embeddings"] = stored["embeddings"] * stored.pop("embedding_steps")
-    return {name: array if array.dtype == np.uint8 else array.astype(np.float32) for name, array in stored.items()}
+    return {name: array if array.dtype.kind in "iu" else array.astype(np.float32) for name, array in stored.items()}
 
 
 @cache
@@ -37,32 +37,54 @@ def _perceptron(inputs: np.ndarray, name: str) -> np.ndarray:
     return _linear(np.maximum(_linear(inputs, name + ".0.{}"), 0), name + ".2.{}")
 
 
-def _gru(steps: np.ndarray, direction: str) -> np.ndarray:
-    """One direction of PyTorch's GRU over steps x passages of piece ids, max-pooled over the steps."""
-    width = _weights()["gru.weight_hh_l0"].shape[1]
+def _gru(steps: np.ndarray, seen: np.ndarray, lengths: np.ndarray, direction: str) -> np.ndarray:
+    """One direction of PyTorch's GRU over steps x passages of rows of `seen`, max-pooled over the steps.
+
+    The longest passages come first, so each step takes only those that have not ended.
+    """
+    weight, bias = (_weights()[f"gru.{part}_hh_l0{direction}"] for part in ("weight", "bias"))
+    width = weight.shape[1]
+    # Gate by gate, so that each lies in one piece. The logistic function is by way of tanh, which NumPy vectorises.
+    weight, bias = np.ascontiguousarray(weight.reshape(3, width, width).mT), bias.reshape(3, 1, width)
     state = np.zeros((steps.shape[1], width), np.float32)
     pooled = state - 1
-    for ids in steps:
-        seen = _linear(_weights()["embeddings"][ids], "gru.{}_ih_l0" + direction)
-        held = _linear(state, "gru.{}_hh_l0" + direction)
-        # The logistic function by way of tanh, which NumPy vectorises.
-        reset, update = np.hsplit(0.5 + 0.5 * np.tanh(0.5 * (seen[:, :-width] + held[:, :-width])), 2)
-        candidate = np.tanh(seen[:, -width:] + reset * held[:, -width:])
-        state = candidate + update * (state - candidate)
-        np.maximum(pooled, state, out=pooled)
+    for step, rows in enumerate(steps):
+        own = state[: (count := np.count_nonzero(lengths > step))]
+        given, held = seen.take(rows[:count], axis=1), own @ weight
+        held += bias
+        gates = given[:2]
+        gates += held[:2]
+        gates *= 0.5
+        np.tanh(gates, out=gates)
+        gates += 1
+        gates *= 0.5
+        candidate = np.tanh(given[2] + gates[0] * held[2])
+        own -= candidate
+        own *= gates[1]
+        own += candidate
+        np.maximum(pooled[:count], own, out=pooled[:count])
     return pooled
 
 
 def read_english(texts: Sequence[str]) -> np.ndarray:
-    """A bidirectional GRU on the words. Texts of one length run together, so there is no padding to leak."""
+    """A bidirectional GRU on the words. What it makes of a piece alone is worked out once for all texts."""
     pieces = list(map(_word_pieces(), texts))
     lengths, logits = np.array([len(ids) for ids in pieces], int), np.zeros((len(texts), 6), np.float32)
     logits[lengths == 0] = np.tile(UNREAD, 2)
-    for length in np.unique(lengths[lengths > 0]):
-        rows = np.flatnonzero(lengths == length)
-        for part in np.split(rows, range(BATCH, len(rows), BATCH)):
-            steps = np.array([pieces[row] for row in part]).T
-            logits[part] = _perceptron(np.hstack([_gru(steps, ""), _gru(steps[::-1], "_reverse")]), "english")
+    used, flat = np.unique(np.fromiter(chain.from_iterable(pieces), int), return_inverse=True)
+    embedded, starts = (
+        _weights()["embeddings"][used] * _weights()["embedding_steps"][used],
+        np.cumsum(lengths) - lengths,
+    )
+    forward, backward = (
+        np.stack(np.hsplit(_linear(embedded.astype(np.float32), "gru.{}_ih_l0" + way), 3)) for way in ("", "_reverse")
+    )
+    longest_first = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+    for part in (longest_first[start : start + BATCH] for start in range(0, len(longest_first), BATCH)):
+        own, steps = lengths[part], np.arange(lengths[part[0]])[:, None]
+        onward = _gru(flat.take(starts[part] + steps, mode="clip"), forward, own, "")
+        back = _gru(flat.take(starts[part] + own - 1 - steps, mode="clip"), backward, own, "_reverse")
+        logits[part] = _perceptron(np.hstack([onward, back]), "english")
     return logits
 
 

@@ -11,6 +11,7 @@ MOST_PIECES = 96
 _GLAD = "😀😃😄😁😆😊☺🙂😇🥰😍🤩😘😋😎🤗🥳😻😺😸👍👌👏🙌💪🤙🫶❤♥🧡💛💚💙💜🤍💕💖💗💓💞💝💯🎉🎊✨🌟🏆🥇"
 _CROSS = "😡😠🤬👿😤😒🙄😑😕🙁☹😞😔😟😢😣😖😫😩😰😨😧🤢🤮🥱😾😿👎🖕💩💔🤦🤡🗑❌🚫⛔"
 _EMOJI = re.compile(rf"([{_GLAD}]|(?<![\d(])[:;]-?[)D](?!\w)|<3(?!\d))|([{_CROSS}]|:'?-?\((?!\w))")
+_SMILEY = re.compile("[:;<]")
 _LINK = re.compile(r"https?://\S+|www\.\S+|@\w+|<br ?/?>|&#?\w{2,6};")
 # "Didn't" and "didnt" are one word, and so are "café" and "cafe".
 _SILENT = re.compile("['’`\u0300-\u036f]")
@@ -19,6 +20,8 @@ _WORD = re.compile(r"[a-z]{1,30}|\d{1,9}|[.,!?$£€%/&\"(-]")
 
 def without_emoji(text: str) -> tuple[str, int]:
     """The rest of the text, and how many more glad emoji it has than cross ones."""
+    if text.isascii() and not _SMILEY.search(text):
+        return text, 0
     return _EMOJI.sub(" ", text), sum(1 if glad else -1 for glad, _ in _EMOJI.findall(text))
 
 

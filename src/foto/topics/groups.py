@@ -33,6 +33,7 @@ class Groups:
         meaning: Meaning | None = None,
     ) -> None:
         self.meaning = meaning
+        self.word_classes: np.ndarray | None = None
         self.texts, self.copies, self.tokens, self.vocabulary = texts, copies, tokens, vocabulary
         self.holds = sparse.csr_array(vocabulary.count(tokens) > 0, dtype=np.float32)
         self._by_term = sparse.csr_array(self.holds.T)
@@ -47,7 +48,8 @@ class Groups:
 
     @cached_property
     def phrases(self) -> NounPhrases:
-        return NounPhrases(self.tokens, self.weights, naming_classes(self.tokens))
+        classes = naming_classes(self.tokens) if self.word_classes is None else self.word_classes
+        return NounPhrases(self.tokens, self.weights, classes)
 
     def with_meaning(self, meaning: Meaning | None) -> "Groups":
         _ = self.phrases  # worked out once for both

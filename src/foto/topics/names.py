@@ -8,6 +8,7 @@ from itertools import chain, count
 import numpy as np
 
 from foto.geometry import unit
+from foto.labels import at_most
 from foto.topics import tuning
 from foto.topics.groups import Groups
 from foto.topics.phrases import Phrase
@@ -46,7 +47,8 @@ def ranked_phrases(
     named = dict(zip(texts, embed(texts), strict=True)) if texts else {}
 
     def rated(phrases: list[Phrase], group: np.ndarray) -> Iterable[Phrase]:
-        centre = unit((groups.weights * group).astype(np.float32) @ vectors / (groups.weights @ group + 1e-9) - mean)
+        rows = at_most(np.flatnonzero(group), tuning.NAMING_TOKENS)
+        centre = unit(groups.weights[rows].astype(np.float32) @ (vectors[rows] - mean))
         for phrase in phrases:
             nearness = float(unit(named[phrase.text] - mean) @ centre)
             merit = tuning.WORDING * phrase.fit + nearness + tuning.SPECIFIC * (" " in phrase.text)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.special import bdtrc
 
 from foto.labels import at_most
@@ -39,6 +38,8 @@ def outliers_among(known: np.ndarray, new: np.ndarray, of_row: np.ndarray) -> Ou
 
 def _outliers(to_known: Nearest, to_new: Nearest, usual: np.ndarray, n_known: int) -> Outliers:
     """`usual` is the known texts' likeness to each other."""
+    from scipy.sparse.csgraph import connected_components
+
     n, k = to_new.indices.shape
     likeness, threshold = to_known.cosines[:, : tuning.CLOSEST].mean(axis=1), float(np.quantile(usual, tuning.OUTLYING))
     isolated, groups = likeness < threshold, np.full(n, -1)

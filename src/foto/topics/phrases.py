@@ -1,6 +1,5 @@
 """Noun phrases that could name a group of texts, each with how well its words single the group out."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -12,16 +11,16 @@ from scipy import sparse
 
 from foto.topics import tuning
 from foto.topics.catalogue import catalogue
+from foto.topics.usage import NOUNS, Grammar, Usage, any_of
 from foto.words.brands import shared_brands
-from foto.words.tagger import ADJECTIVE, CLASSES, ING, NOUN, OTHER, PAST, PERSON, PROPER, VERB, word_classes
+from foto.words.tagger import ADJECTIVE, ING, NOUN, OTHER, PERSON, PROPER, VERB, word_classes
 from foto.words.tokens import Term, Tokens
 
-PARTICLES = "up", "out", "off", "back"
-AND = {"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "it": " e ", "pt": " e ", "nl": " en "} | {
-    "zh": "与",
-    "ja": "と",
+AND = {
+    **{"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "it": " e ", "pt": " e ", "nl": " en "},
+    **{"zh": "与", "ja": "と"},
 }
-_NOMINAL = re.compile(r"(?:ion|ment|al|ance|ence|y|ure)s?")
+MODIFIERS = any_of(NOUN, PROPER, ADJECTIVE, ING)
 # Nouns that head no name, and words that narrow none.
 _VAGUE = """
     thing things lot bit way time times day days today yesterday tomorrow week month year minute hour people person
@@ -39,7 +38,7 @@ _EMPTY = """
 class Phrase(NamedTuple):
     text: str
     keys: frozenset[int]
-    """Its words. Two phrases of the same words are one name."""
+    """Its words; none for a name from the catalogue."""
     fit: float
     """The F-measure with which its words find the group."""
     parent: str = ""
@@ -58,27 +57,21 @@ def naming_classes(tokens: Tokens) -> np.ndarray:
     if tokens.tokenizer.language == "en":  # such as the "de" and "la" of a few Spanish texts
         barred |= np.array([len(word) < 3 and word.islower() for word in tokens.spellings], bool)[tokens.spelling_ids]
     # A spelling that is mostly a verb is one here too: "did my card arrive".
-    spelt, nominal = tokens.spelling_ids, np.isin(classes, (NOUN, PROPER))
+    spelt, nominal = tokens.spelling_ids, NOUNS[classes]
     stray = nominal & (np.bincount(spelt, nominal) < tuning.NOUNISH * np.bincount(spelt))[spelt]
     return np.select([person, barred, stray], [PERSON, OTHER, VERB], classes).astype(np.int8)
 
 
-class NounPhrases:
+class NounPhrases(Grammar):
     def __init__(self, tokens: Tokens, weights: np.ndarray, classes: np.ndarray) -> None:
-        self.tokens, self.weights, self.classes = (
-            tokens,
-            weights.astype(np.float32),
-            np.where(classes == PERSON, OTHER, classes),
-        )
-        self.given_classes, self.names_someone = (
-            classes,
-            np.bincount(tokens.owners, classes == PERSON, tokens.n_texts) > 0,
-        )
-        self.language = (tokens.tokenizer.language or "").partition(",")[0]
+        super().__init__(tokens, np.where(classes == PERSON, OTHER, classes))
+        self.weights, self.given_classes = weights.astype(np.float32), classes
+        self.names_someone = np.bincount(tokens.owners, classes == PERSON, tokens.n_texts) > 0
+        self._usable = np.flatnonzero(self.classes != OTHER)
         ids, size = tokens.key_ids, len(tokens.keys)
         self.holds = sparse.csc_array((np.ones(len(ids), bool), (tokens.owners, ids)), (tokens.n_texts, size))
         self.holds = self.holds.astype(np.float32)
-        self.totals = self.weights @ self.holds
+        self.totals, self._by_text = self.weights @ self.holds, sparse.csr_array(self.holds)
         self.vague, self.empty = (
             self._are(words.split() if self.language == "en" else []) for words in (_VAGUE, _EMPTY)
         )
@@ -97,11 +90,14 @@ class NounPhrases:
 
     def shares(self, terms: Sequence[Term]) -> np.ndarray:
         """For each term, the share of its uses that say what a text is about, and the share that are proper names."""
-        ids, found = self.tokens.key_ids, np.zeros((2, len(terms)))
-        usable, plain = (self.classes != OTHER) & ~self.empty[ids], self.vague[ids]
+        ids, index = self.tokens.key_ids, self.tokens.key_index
+        usable, plain, proper = (self.classes != OTHER) & ~self.empty[ids], self.vague[ids], self.classes == PROPER
+        of_words = np.array([np.bincount(ids, own, len(index) + 1) for own in (usable & ~plain, proper)])
+        of_words = of_words / np.bincount(ids, None, len(index) + 1).clip(1)
+        found = of_words[:, [index.get(term[0], -1) for term in terms]]
         for i, term in enumerate(terms):
-            if len(runs := self.tokens.find(term)[:, None] + np.arange(len(term))):
-                found[:, i] = (usable[runs].all(1) & ~plain[runs].all(1)).mean(), (self.classes[runs] == PROPER).mean()
+            if len(term) > 1 and len(runs := self.tokens.find(term)[:, None] + np.arange(len(term))):
+                found[:, i] = (usable[runs].all(1) & ~plain[runs].all(1)).mean(), proper[runs].mean()
         return found
 
     def _fit(self, within: np.ndarray, everywhere: np.ndarray, size: float) -> np.ndarray:
@@ -110,18 +106,27 @@ class NounPhrases:
 
     def _places(self, members: np.ndarray) -> np.ndarray:
         """The tokens of enough of the members."""
-        at = np.flatnonzero(members[self.tokens.owners] & (self.classes != OTHER))
+        at = self._usable[members[self._usable_owners]]
         return (
             at[self.tokens.owners[at] % (1 + len(at) // tuning.NAMING_TOKENS) == 0]
             if len(at) > 2 * tuning.NAMING_TOKENS
             else at
         )
 
+    @cached_property
+    def _usable_owners(self) -> np.ndarray:
+        return self.tokens.owners[self._usable]
+
+    def _within(self, members: np.ndarray) -> np.ndarray:
+        """By key, the weight of the members that hold it."""
+        return self.weights[members] @ self._by_text[np.flatnonzero(members)]
+
     def _telling(self, members: np.ndarray, at: np.ndarray) -> list[int]:
-        within, size = (self.weights * members) @ self.holds, float(self.weights @ members)
+        within, size = self._within(members), float(self.weights @ members)
         telling = self._fit(within, self.totals, size) * (np.bincount(self.tokens.key_ids[at], None, len(within)) > 0)
         telling *= (within * self.weights.sum() >= self.totals * size * 0.99) & ~self.empty
-        return [key for key in np.argsort(-telling, kind="stable")[: tuning.NAMING_WORDS].tolist() if telling[key]]
+        keys = np.flatnonzero(telling)
+        return keys[np.argsort(-telling[keys], kind="stable")[: tuning.NAMING_WORDS]].tolist()
 
     def written(self, members: np.ndarray, around: Sequence[str]) -> list[str]:
         """Phrases with one of some words that stand in the members' texts as they are, the commonest first."""
@@ -132,15 +137,19 @@ class NounPhrases:
     def of(self, members: np.ndarray, joined: float = tuning.JOINED) -> list[Phrase]:
         """The best first. `joined` is how far the fit of two nouns with "and" counts."""
         weights, size, at = self.weights * members, float(self.weights @ members), self._places(members)
-        words = [_Word(self, key, at[self.tokens.key_ids[at] == key]) for key in self._telling(members, at)]
+        words = [Usage(self, key, at[self.tokens.key_ids[at] == key]) for key in self._telling(members, at)]
         written = [(keys, text) for keys, text, _ in self._written(at, [word.key for word in words])]
         found = dict([*written, *self._composed(words)][::-1])
         nouns = [word for word in words if word.noun and not self.vague[word.key]][: tuning.JOINED_NOUNS]
         used = sorted({key for own in found for key in own})
-        columns = dict(zip(used, self.holds[:, used].toarray().T > 0, strict=True))
+        holders = np.zeros((len(used), len(members)), bool)
+        for own, key in zip(holders, used, strict=True):
+            own[self.holds.indices[self.holds.indptr[key] : self.holds.indptr[key + 1]]] = True
+        columns = dict(zip(used, holders, strict=True))
 
         def fit(holds: np.ndarray) -> float:
-            return float(self._fit(weights @ holds, self.weights @ holds, size))
+            texts = np.flatnonzero(holds)
+            return float(self._fit(weights[texts].sum(), self.weights[texts].sum(), size))
 
         phrases = [Phrase(text, own, fit(np.all([columns[key] for key in own], axis=0))) for own, text in found.items()]
         for first, second in combinations(nouns, 2):
@@ -150,40 +159,34 @@ class NounPhrases:
                 phrases.append(Phrase(text, frozenset({first.key, second.key}), joined * fit(one | other), joined=True))
         return sorted((phrase._replace(merit=phrase.fit) for phrase in phrases), key=lambda phrase: -phrase.merit)
 
-    def _composed(self, words: Sequence["_Word"]) -> Iterator[tuple[frozenset[int], str]]:
-        """A noun alone, or with what is said of it: "my transfer was declined" gives "declined transfer"."""
+    def _composed(self, words: Sequence[Usage]) -> Iterator[tuple[frozenset[int], str]]:
+        """A noun alone, or with what is said of it."""
         for word in words:
             if (noun := word.noun or word.nominal) and not self.vague[word.key]:
                 yield frozenset({word.key}), noun
         for word, head in product(words, words) if self.language == "en" else ():
-            if word is head or not head.noun or self.vague[head.key] or not len(word.places):
-                continue
-            after = head.places[np.searchsorted(head.places, word.places - tuning.NEAR).clip(max=len(head.places) - 1)]
-            near = (abs(after - word.places) <= tuning.NEAR) & (
-                self.tokens.owners[after] == self.tokens.owners[word.places]
-            )
-            # "User friendly" makes no "friendly user".
-            if np.isin(word.places - 1, head.places).mean() > 0.5 and word.shares[ADJECTIVE] > 0.5:
-                continue
-            if near.sum() >= min(2, len(word.places)) and (text := word.with_noun(head)):
+            is_pair = word is not head and head.noun and not (self.vague[head.key] or self.vague[word.key])
+            if is_pair and (text := word.with_noun(head)):
                 yield frozenset({word.key, head.key}), text
 
     def _written(self, at: np.ndarray, keys: Sequence[int]) -> Iterator[tuple[frozenset[int], str, int]]:
         """Runs of modifiers and nouns as the texts have them."""
         tokens, classes = self.tokens, self.classes
-        heads = at[np.isin(classes[at], (NOUN, PROPER))]
+        heads = at[NOUNS[classes[at]]]
         for length in (2, 3):
             runs = heads[heads >= length - 1, None] + np.arange(1 - length, 1)
             ids, kinds = tokens.key_ids[runs], classes[runs]
-            sound = np.isin(kinds[:, 0], (NOUN, PROPER, ADJECTIVE, ING)) & np.isin(
-                kinds[:, -2], (NOUN, PROPER, ADJECTIVE, ING)
-            )
+            sound = MODIFIERS[kinds[:, :-1]].all(axis=1)
             sound &= (tokens.owners[runs[:, 0]] == tokens.owners[runs[:, -1]]) & ~self.empty[ids].any(axis=1)
-            sound &= np.isin(ids, keys).any(axis=1) & (ids[:, 0] != ids[:, 1]) & ~self.vague[ids[:, 0]]
+            sound &= (
+                (ids[..., None] == np.array(keys, int)).any(axis=(1, 2))
+                & (ids[:, 0] != ids[:, 1])
+                & ~self.vague[ids[:, 0]]
+            )
             for run, uses in Counter(map(tuple, ids[sound].tolist())).most_common(tuning.NAMING_WORDS):
                 if uses >= tuning.FEWEST_USES:
                     starts = runs[sound & (ids == run).all(axis=1), 0]
-                    particle = _Word(self, run[-1], starts + length - 1).particle
+                    particle = Usage(self, run[-1], starts + length - 1).particle
                     yield frozenset(run), tokens.commonest_spelling(starts, length) + particle, uses
 
     @cached_property
@@ -199,13 +202,17 @@ class NounPhrases:
             (np.ones(ends[-1], np.float32), np.concatenate(rows), ends), (tokens.n_texts, len(rows))
         )
 
+    @cached_property
+    def _cued_totals(self) -> np.ndarray:
+        return self.weights @ self._cued
+
     def catalogued(self, members: np.ndarray) -> list[Phrase]:
         """The catalogue's names whose cues the group holds, the best first."""
         if self.language != "en":
             return []
         weights = self.weights * members
-        fits = self._fit(weights @ self._cued, self.weights @ self._cued, float(weights.sum()))
-        held = np.flatnonzero(weights @ self.holds >= tuning.HELD * weights.sum()).tolist()
+        fits = self._fit(weights @ self._cued, self._cued_totals, float(weights.sum()))
+        held = np.flatnonzero(self._within(members) >= tuning.HELD * weights.sum()).tolist()
         stems, phrases = {_stem(self.tokens.keys[key]) for key in held}, []
         for i in np.argsort(-fits, kind="stable")[: tuning.CATALOGUED].tolist():
             # The cues of "Picture quality" find any texts on images, so the name's own words count too.
@@ -214,82 +221,7 @@ class NounPhrases:
             phrases.append(Phrase(catalogue()[i].name, frozenset(), float(fit), catalogue()[i].parent))
         return [phrase for phrase in phrases if phrase.fit >= tuning.LEAST_CUED]
 
-    @cached_property
-    def nouns(self) -> list[str]:
-        """In lower case, the commonest first."""
-        uses = np.bincount(self.tokens.spelling_ids[self.classes == NOUN])
-        return [self.tokens.spellings[i].lower() for i in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]]
-
 
 def _stem(word: str) -> str:
     """Enough to see "easy" in "ease", and "clean" in "cleanliness"."""
     return word[:4].rstrip("eys")
-
-
-class _Word:
-    """One word as a group's texts use it."""
-
-    def __init__(self, phrases: NounPhrases, key: int, places: np.ndarray) -> None:
-        self.phrases, self.tokens, self.key, self.places = phrases, phrases.tokens, key, places
-        self.classes = phrases.classes[places]
-        self.shares = np.bincount(self.classes, minlength=len(CLASSES)) / len(places)
-
-    def _spelt(self, *classes: int) -> str:
-        """Its usual spelling in these classes, with the particle of "top up"."""
-        if not len(own := self.places[np.isin(self.classes, classes)]):
-            return ""
-        return self.tokens.commonest_spelling(own, 1) + self.particle
-
-    @cached_property
-    def particle(self) -> str:
-        following = self.tokens.key_ids[(self.places + 1).clip(max=len(self.tokens.key_ids) - 1)]
-        word = self.tokens.keys[commonest := np.bincount(following).argmax()]
-        # After any other word, "in" is a preposition.
-        fits = word in PARTICLES or (word == "in" and self.tokens.keys[self.key] in ("log", "sign", "check"))
-        return f" {word}" * bool(fits and (following == commonest).mean() > tuning.PARTICLE)
-
-    @cached_property
-    def noun(self) -> str:
-        if self.particle and self.phrases.language == "en":
-            return self.tokens.keys[self.key] + self.particle
-        return self._spelt(NOUN, PROPER) if self.shares[[NOUN, PROPER]].sum() >= tuning.NOUNISH else ""
-
-    @cached_property
-    def nominal(self) -> str:
-        """For a verb, the noun that the corpus makes of it: "activation"."""
-        base = self.tokens.keys[self.key]
-        stem = re.sub("(ate|e|y)$", "", base)
-        if self.shares[[VERB, PAST, ING]].sum() < 0.5 or len(stem) < 4 or self.particle:
-            return ""
-        endings = ((word, word.removeprefix(stem)) for word in self.phrases.nouns if word.startswith(stem))
-        return next((word for word, end in endings if _NOMINAL.fullmatch(re.sub("^(icat|l?at|t|e)", "", end))), "")
-
-    def with_noun(self, head: "_Word") -> str:
-        kind = max((ADJECTIVE, PAST, ING, VERB), key=self.shares.__getitem__)
-        if self.shares[[NOUN, PROPER]].sum() > 0.5:
-            return f"{head.noun} {self.noun}" * bool(self.phrases.vague[self.key] == 0 and self._follows(head))
-        if kind != ADJECTIVE and head.shares[PROPER] > 0.5 and head.noun.istitle():
-            return ""
-        if kind in (ADJECTIVE, ING) or (kind == PAST and self._is_passive):
-            return f"{self._spelt(kind)} {head.noun}"
-        return f"{head.noun} {self.nominal}" if self.nominal else f"{self._gerund} {head.noun}" * bool(self._gerund)
-
-    def _follows(self, head: "_Word") -> bool:
-        """Whether it is the head of a compound: "fee for a transfer" gives "transfer fee"."""
-        links = [self.tokens.key_index.get(word, -1) for word in ("for", "of", "on")]
-        ahead = self.tokens.key_ids[(self.places[:, None] + np.arange(1, 5)).clip(max=len(self.tokens.key_ids) - 1)]
-        return int((np.isin(ahead[:, 0], links) & (ahead == head.key).any(axis=1)).sum()) >= tuning.FEWEST_USES
-
-    @cached_property
-    def _is_passive(self) -> bool:
-        """A "stolen card" is one, but "I received my card" makes no "received card"."""
-        own = self.places[self.classes == PAST]
-        before = self.tokens.key_ids[(own[:, None] - np.arange(1, 4)).clip(0)]
-        return bool(
-            np.isin(before, [self.tokens.key_index.get(w, -1) for w in ("be", "get")]).any(axis=1).mean() >= 0.3
-        )
-
-    @cached_property
-    def _gerund(self) -> str:
-        uses = np.flatnonzero((self.tokens.key_ids == self.key) & (self.phrases.classes == ING))
-        return self.tokens.commonest_spelling(uses, 1).lower() + self.particle if len(uses) else ""

@@ -70,6 +70,8 @@ def split_passages(text: str, language: str | None) -> list[Span]:
     `language` is a code, or several joined by commas. It only chooses the conjunctions; marks serve every language.
     """
     cuts = [(m.end(), m.lastgroup) for m in _boundaries(language or "").finditer(text) if m.lastgroup != "whole"]
+    if not cuts and len(text) <= 2 * MOST_WORDS and text.isascii():
+        return [_trimmed(text, 0, len(text))]
     cuts = [(0, None), *cuts, (len(text), None)]
     sizes = [len(_WORD.findall(text, start, end)) for (start, _), (end, _) in pairwise(cuts)]
     kept, held, left = [0], 0, sum(sizes)

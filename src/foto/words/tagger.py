@@ -17,7 +17,7 @@ from foto.words.tokens import Tokens
 
 CLASSES = "other", "noun", "proper", "person", "adjective", "past", "ing", "verb"
 OTHER, NOUN, PROPER, PERSON, ADJECTIVE, PAST, ING, VERB = range(len(CLASSES))
-BUCKETS, WINDOW, BLOCK = 2**15, (-2, -1, 0, 1), 50_000
+BUCKETS, WINDOW, BLOCK = 2**15, (-2, -1, 0, 1), 4096
 WEIGHTS = Path(__file__).with_name("tagger.safetensors")
 _ARTICLES = {
     "fr": "le la les l un une des du de d au aux mon ma mes votre vos ce cette",
@@ -37,7 +37,9 @@ def word_classes(tokens: Tokens) -> np.ndarray:
         return _by_signs(tokens, language)
     vectors = _weights()["buckets"][features(tokens.spellings)].sum(axis=1)
     blocks = np.array_split(windows(tokens.spelling_ids, tokens.owners), 1 + len(tokens.owners) // BLOCK)
-    return np.concatenate([logits(_weights(), vectors[block]).argmax(axis=1) for block in blocks]).astype(np.int8)
+    return np.concatenate([logits(_weights(), vectors.take(block, axis=0)).argmax(axis=1) for block in blocks]).astype(
+        np.int8
+    )
 
 
 def features(spellings: Sequence[str]) -> np.ndarray:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, safe_open
 
 from foto.errors import InputError
 
@@ -38,10 +37,12 @@ def is_bert(config: dict) -> bool:
     return plain and (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
 
 
-def load_bert(path: Path) -> Bert:
+def load_bert(path: Path, with_layers: bool = True) -> Bert:
     try:
         config = json.loads(path.with_name("config.json").read_bytes())
-        stored = {name.removeprefix("bert."): np.asarray(value, np.float32) for name, value in load_file(path).items()}
+        with safe_open(path, "numpy") as file:
+            names = [name for name in list(file.keys()) if with_layers or "embeddings." in name]
+            stored = {name.removeprefix("bert."): np.asarray(file.get_tensor(name), np.float32) for name in names}
 
         def pair(*names: str) -> Pair:
             weight, bias = (np.concatenate([stored[f"{n}.{kind}"] for n in names]) for kind in ("weight", "bias"))
@@ -50,7 +51,7 @@ def load_bert(path: Path) -> Bert:
         layers = [
             {part: pair(f"encoder.layer.{i}.{name}") for part, name in PARTS.items()}
             | {"attend": pair(*(f"encoder.layer.{i}.attention.self.{name}" for name in ("query", "key", "value")))}
-            for i in range(config["num_hidden_layers"])
+            for i in range(config["num_hidden_layers"] * with_layers)
         ]
         words, places, kinds = (
             stored[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")

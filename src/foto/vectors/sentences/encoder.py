@@ -125,7 +125,7 @@ class Encoder:
         if self.files.onnx:
             return onnx_network(self.files.onnx, None if self.files.is_pooled else pooling)
         if device.handle is None:
-            return bert_network(load_bert(self.weights), pooling, self.identity, self.uses_cache)
+            return bert_network(self.weights, pooling, self.identity, self.uses_cache)
         from foto.vectors.sentences.bert_jax import jax_network
 
         return jax_network(load_bert(self.weights), pooling)

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from foto import devices, telemetry
 from foto.errors import InputError, quoted
-from foto.vectors.sentences.bert import Bert
+from foto.vectors.sentences.bert import load_bert
 from foto.vectors.sentences.cache import VectorCache
 from foto.vectors.sentences.onnx_file import OnnxFile
 from foto.vectors.sentences.pooling import Pooling
@@ -30,19 +31,20 @@ INPUTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-def bert_network(bert: Bert, pooling: Pooling, identity: str, cached: bool) -> Network:
-    session, words, places = _session(_graph(bert, identity, cached)), bert.words, bert.places
+def bert_network(weights: Path, pooling: Pooling, identity: str, cached: bool) -> Network:
+    bert = load_bert(weights, with_layers=False)
+    session, words, places = _session(_graph(weights, identity, cached)), bert.words, bert.places
     return _batched(lambda ids: session.run(None, {"embedded": words[ids] + places[: ids.shape[1]]})[0], pooling)
 
 
-def _graph(bert: Bert, identity: str, cached: bool) -> bytes:
+def _graph(weights: Path, identity: str, cached: bool) -> bytes:
     """Kept in the cache, since importing onnx and rounding the weights would add a second to every question."""
-    key = repr((GRAPH_VERSION, bert.heads, bert.epsilon, len(bert.layers)))
+    key = repr((GRAPH_VERSION, weights.with_name("config.json").read_bytes()))
     with VectorCache(f"graph of {identity}", np.uint8, cached) as cache:
         if not (found := cache.get([key])):
             from foto.vectors.sentences.bert_cpu import as_onnx
 
-            cache.put(found := {key: np.frombuffer(as_onnx(bert), np.uint8)})
+            cache.put(found := {key: np.frombuffer(as_onnx(load_bert(weights)), np.uint8)})
     return found[key].tobytes()
 
 
