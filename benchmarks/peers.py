@@ -34,6 +34,13 @@ def peers_python(environment: Path) -> Path:
     return python
 
 
+def warm_up(python: Path, scratch: Path) -> None:
+    """Downloads the encoder and lets UMAP compile, so that no timed run waits for either."""
+    timed(foto_command("example", "--out", example := scratch / "example.csv"))
+    timed(foto_command("fit", example, "--fast", "-q", "--out", scratch / "example"))
+    timed([python, HERE / "peer_runs.py", "BERTopic", example, '[["refund"]]', 9, scratch / "example.json"])
+
+
 def found_by_foto(folder: Path) -> dict:
     analysis = foto.load(folder)
     documents = analysis.documents()
@@ -130,10 +137,7 @@ def main() -> None:
     options = parser.parse_args()
     python = peers_python(options.environment)
     with TemporaryDirectory() as scratch:
-        # Downloads the encoder and lets UMAP compile, so that no timed run waits for either.
-        timed(foto_command("example", "--out", example := Path(scratch, "example.csv")))
-        timed(foto_command("fit", example, "--fast", "-q", "--out", Path(scratch, "example")))
-        timed([python, HERE / "peer_runs.py", "BERTopic", example, '[["refund"]]', 9, Path(scratch, "example.json")])
+        warm_up(python, Path(scratch))
         for name in options.corpora:
             compare(name, options.data, python, options.limit, Path(scratch))
     print(f"foto --help: {min(timed(foto_command('--help')).seconds for _ in range(3)):.2f} s.")

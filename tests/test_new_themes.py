@@ -21,7 +21,7 @@ def test_a_theme_that_the_fit_never_saw_comes_back_and_an_ordinary_batch_raises_
     assert documents["new_theme"].notna().tolist() == [False] * 300 + list(batch_themes == 4)
     assert documents["fits_nothing"][300:][batch_themes == 4].all()
     assert set(" ".join([*theme["words"][:5], *theme["examples"]]).split()) <= set(THEMES[4].split())
-    assert f"new theme 0: {theme['name']}: 20 texts" in run("show", tmp_path / "grown")[1]
+    assert f"new topic 0: {theme['name']}: 20 texts" in run("show", tmp_path / "grown")[1]
 
 
 def test_a_surge_in_a_known_topic_is_no_new_theme(encoder, texts):

@@ -96,11 +96,11 @@ def test_the_workbook_has_a_sheet_for_each_table_and_its_figures_add_up(checked,
     checked.rename(0, "=1+1").report(tmp_path / "report.xlsx")
     sheets = pd.read_excel(tmp_path / "report.xlsx", sheet_name=None)
     assert next(iter(sheets)) == "Fix first"
-    assert {"Counts", "Kinds", "Findings", "Trends", "Not covered", "Settings"} <= set(sheets)
+    assert {"Counts", "Topics", "Findings", "Trends", "Not covered", "Settings"} <= set(sheets)
     assert sheets["Counts"]["basis"][0] == "checked on 60 judged texts"
-    for table, column in ((sheets["Kinds"], "texts"), (sheets["Trends"].query("side == 'all'"), "matches")):
+    for table, column in ((sheets["Topics"], "texts"), (sheets["Trends"].query("side == 'all'"), "matches")):
         assert table.groupby("aspect", sort=False)[column].sum().tolist() == checked.aspects()["matches"].tolist()
-    kinds = sheets["Kinds"].merge(checked.topics(), on="topic").dropna(subset="kind_of")
+    kinds = sheets["Topics"].merge(checked.topics(), on="topic").dropna(subset="kind_of")
     assert (kinds["aspect"] == kinds["kind_of"]).all()
     assert set(sheets["Trends"]["by"]) == {"date"}
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")

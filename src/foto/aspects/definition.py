@@ -23,7 +23,7 @@ class Aspect:
     name: str = ""
     """By default, the first keyword."""
     strike: Sequence[str] = ()
-    """Words that the aspect must not be extended with."""
+    """Words that must not be added to it."""
     exclude: Sequence[str] = ()
     """FocusMap: a text that holds one of these words or phrases does not match."""
     like: Sequence[str] = ()
@@ -35,7 +35,7 @@ class Aspect:
     description: str = ""
     """What belongs to it, in a sentence. FocusMap learns from that too."""
     side: str = "auto"
-    """FocusMap: whether it is praise, a complaint, or a subject that takes both. By default its keywords tell."""
+    """FocusMap: whether it is praise, a complaint, or takes both. By default its keywords tell."""
     sentiments: Sequence[tuple[str, str]] = ()
     """FocusMap: examples, each with the sentiment that the user has given it."""
     parent: str = ""

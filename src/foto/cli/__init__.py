@@ -63,6 +63,7 @@ def main(arguments: list[str] | None = None) -> None:
     from foto.text import one_line
 
     atexit.register(gc.freeze)  # spares half a second of collecting what the process is about to drop
+    gc.set_threshold(100_000)  # and the collections during imports, which find nothing
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a pipe in a narrow encoding must not end a finished fit
     try:

@@ -59,7 +59,7 @@ Aspects = Annotated[
 ]
 Strikes = Annotated[
     list[str] | None,
-    Option("--strike", metavar="[NAME=]WORD[,WORD...]", help="Do not extend this aspect, or any, with these words."),
+    Option("--strike", metavar="[NAME=]WORD[,WORD...]", help="Added words that do not belong to this aspect, or any."),
 ]
 Exclusions = Annotated[
     list[str] | None,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foto.geometry import widened
 from foto.records import Record
 from foto.vectors.lookup import rounded
 from foto.vectors.passages import Passages
@@ -33,7 +34,7 @@ class Encoded(Record, frozen=True):
 
     @cached_property
     def meaning(self) -> np.ndarray:
-        return self.vectors.astype(np.float32)
+        return widened(self.vectors)
 
     @cached_property
     def passage_meaning(self) -> np.ndarray:

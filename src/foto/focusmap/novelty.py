@@ -28,7 +28,7 @@ def find_outliers(shards: Shards, sample: Subset, model: FocusMapModel) -> Outli
     themes = _Themes(
         model.reference, model.extra, sample.encoded.ids, sampled, members, sample.encoded.vectors[members]
     )
-    outlying, groups = zip(*shards.map(_assign, themes, "Looking for new themes"), strict=True)
+    outlying, groups = zip(*shards.map(_assign, themes, "Looking for new topics"), strict=True)
     return Outliers(np.concatenate(outlying), np.concatenate(groups), sampled.threshold)
 
 

@@ -76,12 +76,13 @@ def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Pro
     result.settings.check_size(int(result.placed.sum()), len(result.corpus))
     result = result if result.fitted.reader.language else _read_again(result, progress)
     (shards, sample), reader = _reopened(result, progress), result.fitted.reader
-    _ = reader.encoder  # found once, for both threads
     with ThreadPoolExecutor(1) as beside:
-        ready = beside.submit(copy_context().run, _prepare_map, sample, reader)
+        ready = beside.submit(_prepare_map, sample)
+        if reader.encoder:  # the topics' names will need it
+            beside.submit(copy_context().run, reader.encoder.prepare)
         counted = count(shards, sample, reader, result.settings.seed, aspects, result)
         ready.result()
-    return replace(focused(shards, sample, reader, result.settings, aspects, counted, result), aside=result.aside)
+        return replace(focused(shards, sample, reader, result.settings, aspects, counted, result), aside=result.aside)
 
 
 def recount(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Progress) -> Fitted:
@@ -163,15 +164,15 @@ def prepare(result: Fitted) -> None:
     if result.placed.sum() >= FEWEST_TEXTS:
         sample = _reopened(result, silent)[1]
         sample.learner(result.fitted.reader)
-        _prepare_map(sample, result.fitted.reader)
+        _prepare_map(sample)
 
 
-def _prepare_map(sample: Sample, reader: Reader) -> None:
+def _prepare_map(sample: Sample) -> None:
     """What the map and the topics' names need, whatever the aspects."""
+    import faiss  # noqa: F401
+
     subjects = sample.reference.subjects
     _ = sample.groups.phrases, sample.reference.affinities.pairs, subjects.refined(subjects.natural)
-    if reader.encoder:
-        reader.encoder.prepare()
 
 
 def _reopened(result: Fitted, progress: Progress) -> tuple[Shards, Sample]:

@@ -23,6 +23,7 @@ from foto.sentiment.opinions import in_context, question_lean
 from foto.topics.groups import Meaning
 from foto.vectors.passages import Passages
 from foto.vectors.sentences.adapter import adapter_for
+from foto.vectors.sentences.distilled import DistilledEncoder
 from foto.vectors.sentences.encoder import PRECISION, Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from foto.vectors.sentences.static import StaticEncoder
@@ -50,12 +51,14 @@ class Reader(Record, frozen=True):
     """Words whose meaning is taken out of the vectors that texts are mapped by."""
     revision: str | None = None
     minority: Minority | None = None
+    distilled: bool = False
 
     @cached_property
     def encoder(self) -> Encoder | None:
         if self.encoder_name is None:
             return None
-        return (StaticEncoder if self.static else Encoder)(self.encoder_name, self.revision, self.identity)
+        kind = DistilledEncoder if self.distilled else StaticEncoder if self.static else Encoder
+        return kind(self.encoder_name, self.revision, self.identity)
 
     def with_languages_of(
         self, texts: OwnTexts, vectors: np.ndarray | None, workers: Workers, progress: Progress
@@ -196,11 +199,13 @@ def choose_reader(
     if not name:
         return Reader(None, None, False, True, language, lean)
     encoder = (StaticEncoder if settings.fast else Encoder)(name)
+    if distilled := settings.fast and DistilledEncoder.serves(encoder):
+        encoder = DistilledEncoder(name)
     if vectors is not None and encoder.width != vectors.shape[1]:
         raise InputError(f"The vectors have {vectors.shape[1]} dimensions, and the encoder's have {encoder.width}.")
     reader = Reader(
         encoder.name, encoder.identity, settings.fast, vectors is not None, language, lean, revision=encoder.revision
-    )
+    ).replace(distilled=distilled)
     vars(reader).update(encoder=encoder)
     return reader
 

@@ -13,6 +13,7 @@ from foto.focusmap.base_map import BaseMap
 from foto.focusmap.clustering.subjects import Subjects
 from foto.focusmap.encoding import Encoded
 from foto.focusmap.layout.placement import place_among
+from foto.geometry import widened
 from foto.records import Record
 from foto.relevance.protocol import Texts
 from foto.vectors.lookup import Lookup
@@ -96,7 +97,7 @@ class Reference(Record, frozen=True):
         new, likeness = np.flatnonzero(fitted < 0), np.ones(len(texts), np.float32)
         if neighbours is None:
             neighbours = affinities.neighbours[fitted].astype(np.min_scalar_type(len(self)))
-            features = Features(encoded.vectors[new].astype(np.float32), words[new])
+            features = Features(widened(encoded.vectors[new]), words[new])
             neighbours[new], likeness[new] = self.lookup.neighbours(features, neighbours.shape[1])
 
         base, unit, around = self.base.positions, self.base.unit, neighbours[new]

@@ -72,5 +72,5 @@ class Proposer:
             self.proposed, count = named_by(self.namer, self.proposed, examples, taken, shards.progress)
             self.notices.append(f"The language model named {count} of {counted(len(book), 'aspect')}.")
         if not book:
-            self.notices.append("No aspect is proposed: too few texts are left that have a subject in common.")
+            self.notices.append("No aspect is proposed: too few texts are left that are about the same thing.")
         return [aspect for aspect in self.book if aspect.keywords]

@@ -103,6 +103,7 @@ def quantiles(values: np.ndarray, shares: np.ndarray, levels: list[float]) -> li
 
 def best_term(words: sparse.csr_array, values: np.ndarray) -> np.ndarray:
     """From a value for each of the first terms to each passage's highest; 0 for other terms, and for none."""
-    held = np.r_[values, np.float32(0)][np.minimum(words.indices, len(values))]
-    highest = np.maximum.reduceat(np.r_[held, np.float32(-np.inf)], words.indptr[:-1])
-    return np.where(np.diff(words.indptr) > 0, highest, 0)
+    held, counts = np.r_[values, np.float32(0)].take(words.indices, mode="clip"), np.diff(words.indptr)
+    highest = np.where(counts > 0, held.dtype.type(-np.inf), held.dtype.type(0))
+    np.maximum.at(highest, np.repeat(np.arange(len(counts)), counts), held)
+    return highest

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from foto import devices
-from foto.geometry import unit
+from foto.geometry import unit, widened
 from foto.vectors import search, tuning
 from foto.vectors.neighbours import Features, rerank
 
@@ -25,7 +25,7 @@ _building = Lock()
 
 def rounded(vectors: np.ndarray) -> np.ndarray:
     """Unit vectors as whole numbers, for products that are exact."""
-    scaled = vectors.astype(np.float32)
+    scaled = widened(vectors)
     scaled *= LONGEST
     return np.rint(scaled, out=scaled)
 

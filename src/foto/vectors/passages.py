@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from foto.geometry import widened
 from foto.records import Record
 
 
@@ -45,7 +46,7 @@ class Passages(Record, frozen=True):
 
     def all_vectors(self, of_texts: np.ndarray) -> np.ndarray:
         if self.apart.all():
-            return self.vectors.astype(np.float32)
+            return widened(self.vectors)
         if len(self.spans) == len(of_texts):
             return of_texts
         vectors = of_texts[self.owners]
@@ -54,14 +55,26 @@ class Passages(Record, frozen=True):
 
     def highest(self, values: np.ndarray) -> np.ndarray:
         """From a value for each passage to one for each text."""
-        return np.maximum.reduceat(values, self.starts).astype(np.float32)
+        return self._highest(values.astype(np.float32, copy=False))
+
+    def _highest(self, values: np.ndarray) -> np.ndarray:
+        """On such short runs, this is several times faster than reduceat."""
+        highest, (later, owners) = values.take(self.starts), self._later
+        np.maximum.at(highest, owners, values.take(later))
+        return highest
+
+    @cached_property
+    def _later(self) -> tuple[np.ndarray, np.ndarray]:
+        """The passages after their text's first, and those texts."""
+        later = np.delete(np.arange(len(self.spans)), self.starts)
+        return later, self.owners[later]
 
     def total(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts)
 
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each text, its first passage with the highest value."""
-        is_best = values == np.maximum.reduceat(values, self.starts)[self.owners]
+        is_best = values == self._highest(values)[self.owners]
         return np.minimum.reduceat(np.where(is_best, np.arange(len(values)), len(values)), self.starts)
 
     def pieces(self, texts: Sequence[str]) -> Iterator[list[str]]:

@@ -39,7 +39,7 @@ def read_sheet(result: Result, aspect: str, source: str | Path | pd.DataFrame) -
 
 def reading(found: FoundAspect) -> str:
     """How an aspect's side was read."""
-    return {"positive": "praise only", "negative": "complaints only", None: "a subject, with both sides"}[found.side]
+    return {"positive": "praise only", "negative": "complaints only", None: "praise and complaints alike"}[found.side]
 
 
 def in_words(audit: Mapping[str, Any]) -> str:

@@ -67,11 +67,11 @@ def _strangers(result: Result, first: int, examples: int) -> Iterator[Renderable
         yield "All new texts fit the map."
         return
     themes = [theme for theme in novelty.themes if sizes[theme.id]]
-    formed = f"{counted(len(themes), 'new theme')} among them" if themes else "they form no new theme"
+    formed = f"{counted(len(themes), 'new topic')} among them" if themes else "they form no new topic"
     yield Text(f"New texts that fit nothing on the map: {sizes.total():,} (the column fits_nothing); {formed}.")
     for theme in themes:
         yield Text.assemble(
-            (one_line(f"new theme {theme.id}: {theme.name}"), "bold cyan"), f": {sizes[theme.id]:,} texts"
+            (one_line(f"new topic {theme.id}: {theme.name}"), "bold cyan"), f": {sizes[theme.id]:,} texts"
         )
         yield Text(f"  {one_line(', '.join(theme.words[:10]))}", "dim")
         yield from (Text(f"  “{one_line(result.own_texts[row], 200)}”") for row in theme.examples[:examples])

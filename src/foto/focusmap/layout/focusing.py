@@ -42,11 +42,12 @@ def focused_map(
     active = relevance[matched].astype(np.float32)
     centre_weights = np.where(active >= 0.5, active - 0.49, 0) ** 2
     centre_weights /= centre_weights.sum(axis=1, keepdims=True)
-    pivots = np.zeros((len(active), tuning.PIVOTS), np.int32)
+    each = np.clip(tuning.ALL_PIVOTS // max(len(active), 1), *tuning.PIVOTS)
+    pivots = np.zeros((len(active), each), np.int32)
     start, radius = base.copy(), 2 * np.linalg.norm(base.std(axis=0))
     for s, scores in enumerate(active):
         ranked, count = np.argsort(-scores, kind="stable"), int((scores >= 0.5).sum())
-        pivots[s] = ranked[np.linspace(0.1 * count, min(2 * count, len(base) - 1), tuning.PIVOTS).astype(int)]
+        pivots[s] = ranked[np.linspace(0.1 * count, min(2 * count, len(base) - 1), each).astype(int)]
         own = ranked[:count][active[:, ranked[:count]].argmax(axis=0) == s]
         start[own] = _gathered(
             base[ranked[:count]], base[own], unit, radius * (count / len(base)) ** (1 / base.shape[1])

@@ -13,7 +13,6 @@ from safetensors import safe_open
 
 from foto.geometry import unit
 from foto.vectors.sentences.encoder import Encoder
-from foto.vectors.sentences.static import StaticEncoder
 
 BLOCK = 4096
 
@@ -42,6 +41,6 @@ def _shipped() -> dict[str, Adapter]:
 
 
 def adapter_for(encoder: Encoder | None) -> Adapter | None:
-    if encoder is None or isinstance(encoder, StaticEncoder):
+    if encoder is None or not encoder.in_networks_space:
         return None
     return _shipped().get(encoder.name) or _shipped().get(encoder.identity)

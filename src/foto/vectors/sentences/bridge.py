@@ -15,7 +15,6 @@ from safetensors.numpy import load_file
 from foto.geometry import unit
 from foto.vectors.sentences.encoder import PRECISION, Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PINNED
-from foto.vectors.sentences.static import StaticEncoder
 
 _loading = Lock()
 
@@ -36,7 +35,7 @@ def bridge_to(encoder: Encoder | None) -> Bridge | None:
     if encoder is None or encoder.identity != PINNED[DEFAULT_ENCODER].identity:
         return None
     with _loading:
-        return _bridge("static" if isinstance(encoder, StaticEncoder) else "network", encoder.uses_cache)
+        return _bridge("network" if encoder.in_networks_space else "static", encoder.uses_cache)
 
 
 @lru_cache(maxsize=1)

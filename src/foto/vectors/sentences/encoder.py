@@ -28,6 +28,9 @@ PRECISION = np.float16
 
 
 class Encoder:
+    in_networks_space = True
+    """Whether what was trained on the network's vectors holds for these."""
+
     def __init__(self, name: str, revision: str | None = None, identity: str | None = None) -> None:
         """`name` is a folder or a name on the hub, which may end in @REVISION. An `identity` must be met."""
         if not (is_folder := Path(name).is_dir()) and "@" in name and not Path(name).is_absolute():
@@ -110,7 +113,8 @@ class Encoder:
 
     def prepare(self) -> None:
         """Loads now what the first new text would wait for."""
-        self._encode(["."])
+        if not self._networks:
+            self._encode(["."])
 
     def _network(self) -> Network:
         """The network for the current device. It is not needed while the cache has every text."""

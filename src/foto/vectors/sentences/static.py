@@ -17,6 +17,8 @@ CHUNK = 20_000
 
 
 class StaticEncoder(Encoder):
+    in_networks_space = False
+
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Faster than the cache could answer, so it has none."""
         vectors = np.empty((len(texts), self._table.shape[1]), PRECISION)
@@ -25,8 +27,11 @@ class StaticEncoder(Encoder):
             ids = self.token_ids(texts[start : start + CHUNK])
             flat, ends = np.fromiter(chain.from_iterable(ids), np.int32), np.cumsum([0, *map(len, ids)])
             counts = sparse.csr_array((np.ones(len(flat), np.float32), flat, ends), (len(ids), len(self._table)))
-            vectors[start : start + CHUNK] = unit(counts @ self._table)
+            vectors[start : start + CHUNK] = unit(self._vectors(counts))
         return vectors
+
+    def _vectors(self, counts: sparse.csr_array) -> np.ndarray:
+        return counts @ self._table
 
     def prepare(self) -> None:
         self.encode(["."])

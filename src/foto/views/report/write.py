@@ -77,7 +77,7 @@ def _sheets(content: Content) -> dict[str, Sheet]:
         "Not covered": _with_quote_columns(content.uncovered),
         "Counts": content.counts,
         "Drivers": content.drivers.table if content.drivers else pd.DataFrame(),
-        "Kinds": _with_quote_columns(content.kinds),
+        "Topics": _with_quote_columns(content.kinds),
         "Trends": pd.concat(trends) if trends else pd.DataFrame(),
         "Together": tables.together(content.result),
     }
