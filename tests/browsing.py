@@ -4,16 +4,23 @@ import csv
 import io
 import json
 import re
+from pathlib import Path
 
 import pandas as pd
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
+AXE = Path(__file__).parent.parent / "viewer/node_modules/axe-core/axe.min.js"
 
 
 def settle(page):
     """Waits until the map has drawn the present state."""
     page.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def axe_faults(page):
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
+    return [(fault["id"], node["html"], node["failureSummary"]) for fault in found for node in fault["nodes"][:3]]
 
 
 def selected(page):

@@ -5,6 +5,7 @@ import shutil
 os.environ.update(JAX_NUMPY_RANK_PROMOTION="raise", JAX_DISABLE_MOST_OPTIMIZATIONS="1")
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
+import pandas as pd
 import pytest
 from corpora import QUICK, themed_texts
 from tiny_encoder import write_encoder
@@ -54,6 +55,16 @@ def texts():
 @pytest.fixture(scope="session")
 def model(make_model, texts):
     return make_model({"money": ["refund", "invoice"], "shipping": ["parcel"]}, n_topics=5).fit(texts)
+
+
+@pytest.fixture(scope="session")
+def small(encoder, tmp_path_factory):
+    """A saved FocusMap of the themed texts, to be copied before it is changed."""
+    texts, themes = themed_texts(400)
+    table = pd.DataFrame({"text": texts, "channel": [f"channel {theme % 2}" for theme in themes]})
+    model = foto.FocusMap({"money": ["refund", "invoice"], "shipping": ["parcel"]}, encoder=encoder, n_topics=6)
+    model.fit(table).analysis_.save(folder := tmp_path_factory.mktemp("small") / "analysis")
+    return folder
 
 
 @pytest.fixture

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from browsing import (
+    AXE,
     aspect,
+    axe_faults,
     bars,
     chips,
     download,
@@ -30,7 +31,6 @@ import foto
 from foto.analysis.result import Result
 from foto.text import percent
 
-AXE = Path(__file__).parent.parent / "viewer/node_modules/axe-core/axe.min.js"
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 LEFT_HALF = [(0.5, 0.005), (0.5, 0.995), (0.005, 0.995), (0.005, 0.005)]
 TONES = {"negative": "complaint", "mixed": "mixed", "neutral": "neutral", "positive": "praise"}
@@ -314,17 +314,13 @@ def test_axe_finds_no_fault(visit, file, options):
         pytest.skip("axe-core comes with npm ci in viewer/.")
     page = visit(file, AXE.read_text("utf-8"), **options)
 
-    def faults():
-        found = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
-        return [(fault["id"], node["html"], node["failureSummary"]) for fault in found for node in fault["nodes"][:3]]
-
-    assert not faults()
+    assert not axe_faults(page)
     aspect(page, "Refunds").click()
     move_cutoff(page, 0.7)
     open_filter(page, "date")
-    assert not faults()
+    assert not axe_faults(page)
     page.locator(".quote").first.click()
-    assert not faults()
+    assert not axe_faults(page)
 
 
 def test_search_finds_whole_words_in_any_order(visit, encoder, texts, tmp_path):
@@ -410,3 +406,19 @@ def test_the_command_reads_a_score_as_drivers_does(run, visit, rated, tmp_path):
     expect(aspect(visit(tmp_path / "map.html"), "Passwords").locator(".impact.positive")).to_contain_text("−")
     assert "Cannot read" in run(*plot, "--score", "channel")[2]
     assert "--score" in run(*plot, "--missing", "9")[2]
+
+
+def test_intervals_under_a_search_count_respondents(visit, encoder, texts, tmp_path):
+    table = pd.DataFrame({"first": texts[:200], "second": texts[:200], "shop": ["a", "b"] * 100})
+    table[["first", "second"]] += " today"
+    analysis = foto.FocusMap({"money": ["refund"]}, text=["first", "second"], encoder=encoder).fit(table).analysis_
+    analysis.plot(tmp_path / "map.html", columns=["shop"], aspect="money")
+    page = visit(tmp_path / "map.html")
+    page.get_by_label("Share by").select_option(label="Share by shop")
+
+    def intervals():
+        return sorted(page.locator(".trend .bar").evaluate_all("bars => bars.map(bar => bar.title)"))
+
+    of_the_library = intervals()
+    page.get_by_role("searchbox").fill("today")
+    assert (chips(page)[-1], len(of_the_library), intervals()) == ("Search: today", 2, of_the_library)

@@ -5,16 +5,18 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from threading import Thread
 
 import httpx
+import pandas as pd
 import pytest
 from browsing import (
+    AXE,
     aspect,
-    download,
+    axe_faults,
     downloaded_rows,
     labels,
-    lasso,
     open_filter,
     quotes,
     selected,
@@ -24,22 +26,41 @@ from browsing import (
 from playwright.sync_api import expect
 
 import foto
-from foto.views.viewer.server import Server
-from foto.views.viewer.session import Session
+from foto.server import intake
+from foto.server.intake import Intake
+from foto.server.session import Session
+from foto.server.web import Server
+from foto.storage.store import open_result
+
+SCRIPT = AXE.read_text("utf-8") if AXE.exists() else "window.axe = { run: async () => ({ violations: [] }) }"
+"""axe-core comes with npm ci in viewer/. Without it, test_overview.py reports a skip."""
+DROP = """([name, content]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([content], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 
 
 @pytest.fixture
-def folder(example, tmp_path):
-    return shutil.copytree(example / "analysis", tmp_path / "analysis")
+def folder(small, tmp_path):
+    return shutil.copytree(small, tmp_path / "analysis")
+
+
+@contextmanager
+def serving(first):
+    running = Server(first, 0)
+    (thread := Thread(target=running.run)).start()
+    try:
+        yield running
+    finally:
+        running.stop()
+        thread.join()
 
 
 @pytest.fixture
 def server(folder):
-    running = Server(Session(foto.load(folder)._result, folder), 0)
-    (thread := Thread(target=running.run)).start()
-    yield running
-    running.stop()
-    thread.join()
+    with serving(Session(folder)) as running:
+        yield running
 
 
 def client_of(address):
@@ -47,155 +68,260 @@ def client_of(address):
     return httpx.Client(base_url=base, headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=30)
 
 
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True)
+
+
 def do(page, control, message):
     control.click()
     expect(page.locator(".notice")).to_contain_text(message)
 
 
-def rename(page, old, new):
-    topic(page, old).click()
-    page.get_by_label("New name").fill(new)
-    page.get_by_role("button", name="Rename").click()
+def book(folder):
+    return {aspect.name: aspect for aspect in open_result(folder)[0].book}
 
 
-def saved(page, folder):
-    do(page, page.get_by_role("button", name="Save", exact=True), "Saved to")
-    return foto.load(folder)
-
-
-def test_a_new_aspect_refocuses_and_can_be_struck_cut_and_saved(visit, server, folder):
+def test_the_count_comes_first_and_the_map_follows_without_losing_the_place(visit, server, folder):
     page = visit(server.address)
-    page.get_by_label("New aspect").fill("delivery=parcel, courier")
-    do(page, page.get_by_role("button", name="Add", exact=True), "delivery:")
-    expect(page.locator(".details h2")).to_have_text("delivery")
-    assert re.search("parcel|courier", quotes(page)[0], re.IGNORECASE)
-    assert any(text.startswith("delivery ·") for _, text, _ in labels(page))
-
-    word = page.locator(".tag.added").first.inner_text()
-    do(page, page.get_by_role("button", name=f"Strike {word}", exact=True), "before")
-    assert word not in page.locator(".tag.added").all_inner_texts()
+    page.get_by_label("New aspect").fill("kitchen=kettle, oven")
+    do(page, button(page, "Add"), "kitchen:")
+    expect(page.locator(".details h2")).to_have_text("kitchen")
+    assert book(folder)["kitchen"].keywords == ("kettle", "oven")
+    page.locator(".quote").nth(5).click()
+    text = page.locator("blockquote").text_content()
+    expect(page.locator(".saved")).to_have_text("Saved")
+    assert page.locator("blockquote").text_content() == text
+    assert any(text.startswith("kitchen ·") for _, text, _ in labels(page))
+    page.keyboard.press("Backspace")
     page.get_by_role("slider").fill("0.7")
     expect(page.locator(".notice")).to_be_hidden()  # its count no longer holds
-    count = selected(page)
-    do(page, page.get_by_role("button", name="Keep this cut-off"), f"delivery: {count} texts")
-    assert len(foto.load(folder).aspects()) == 2
-    kept = saved(page, folder).aspects().iloc[2]
-    assert (kept["keywords"], kept["matches"], word in kept["extension"]) == (["parcel", "courier"], count, False)
+    do(page, button(page, "Keep this cut-off"), f"kitchen: {selected(page)} texts")
 
-    do(page, page.get_by_role("button", name="Remove this aspect"), "Removed")
-    page.get_by_label("New aspect").fill("refund")
-    page.get_by_role("button", name="Add", exact=True).click()
-    expect(page.get_by_role("alert")).to_contain_text("Two aspects are named 'refund'")
+    # Ten marks, all made before the first is answered.
+    held, marked = [], quotes(page)[:10]
+    page.route("**/api/mark", lambda route: route.continue_() if held else held.append(route))
+    for place in range(10):
+        button(page.get_by_role("list", name="Texts", exact=True), "Not relevant").nth(place).click()
+    expect(page.locator(".saved")).to_have_text("Saving…")
+    held[0].continue_()
+    expect(page.locator(".saved")).to_contain_text("Saved")
+    assert set(book(folder)["kitchen"].unlike) == set(marked)
+    assert not set(marked) & set(quotes(page))
+    do(page, button(page, "Undo"), "Undone")
+    assert len(book(folder)["kitchen"].unlike) == 9
+
+    open_filter(page, "channel")
+    page.get_by_role("checkbox", name="channel 1").check()
+    assert {row["channel"] for row in downloaded_rows(page)} == {"channel 1"}
+    page.get_by_label("New aspect").fill("money")
+    button(page, "Add").click()
+    expect(page.get_by_role("alert")).to_contain_text("Two aspects are named 'money'")
     assert {url.split("/")[2] for url in page.requested} == {server.address.split("/")[2]}
 
 
-def test_it_is_the_pages_viewer_with_every_column(visit, server, analysis):
-    page, documents = visit(server.address), analysis.documents()
-    page.get_by_role("searchbox").fill("ORDER")
-    open_filter(page, "channel")
-    page.get_by_role("checkbox", name="chat").check()
-    lasso(page, [(0.005, 0.005), (0.9, 0.005), (0.995, 0.3), (0.995, 0.995), (0.005, 0.995)])
-    wanted = documents["text"].str.contains(r"\border\b", case=False) & (documents["channel"] == "chat")
-    assert [row["id"] for row in downloaded_rows(page)] == documents["id"][wanted].tolist()
-    assert download(page, "as PNG").startswith(b"\x89PNG")
-
-
-def test_marks_improve_the_ranking(visit, server, folder, analysis):
-    page = visit(server.address)
-    aspect(page, "refund").click()
-    page.get_by_role("searchbox").fill("store credit")
-    marked = []
-    for _ in range(2):
-        marked.append(quotes(page)[0])
-        do(page, page.get_by_role("button", name="Not relevant").first, "before")
-        assert marked[-1] not in quotes(page)
-    before, after = analysis.documents(), saved(page, folder).documents()
-    alike = before["text"].str.contains("store credit") & ~before["text"].isin(marked)
-    assert after["relevance_refund"][alike].mean() < before["relevance_refund"][alike].mean() - 0.1
-    assert after["match_refund"][before["text"].str.contains("Where is my refund")].all()
-
-    do(page, page.get_by_role("button", name="Undo"), "Undone")
-    assert marked[-1] in quotes(page)
-
-
-def test_topics_are_renamed_merged_split_and_undone(visit, server, folder, analysis):
-    page, topics = visit(server.address), analysis.topics()
-    rename(page, topics["name"][0], "<b>Mine</b>")
+def test_topics_are_edited_once_for_a_double_click_and_a_commands_change_comes_in(visit, server, folder, run):
+    page, topics = visit(server.address), foto.load(folder).topics()
+    topic(page, topics["name"][0]).click()
+    page.get_by_label("New name").fill("<b>Mine</b>")
+    page.keyboard.press("Enter")
     expect(page.locator(".details h2")).to_have_text("<b>Mine</b>")
     page.get_by_label("Merge with").select_option(label=topics["name"][1])
-    do(page, page.get_by_role("button", name="Merge", exact=True), "Merged")
+    button(page, "Merge").dblclick(delay=100)
+    expect(page.locator(".notice")).to_contain_text("Merged")
     assert selected(page) == topics["size"][:2].sum()
-    do(page, page.get_by_role("button", name="Split", exact=True), "Split topic")
+    do(page, button(page, "Split"), "Split topic")
     assert len(topic_counts(page)) == len(topics)
-    do(page, page.get_by_role("button", name="Undo"), "Undone")
-    assert saved(page, folder).topics()["name"].tolist() == ["<b>Mine</b>", *topics["name"][2:]]
+    do(page, button(page, "Undo"), "Undone")
+    assert foto.load(folder).topics()["name"].tolist() == ["<b>Mine</b>", *topics["name"][2:]]
+    assert run("rename", folder, topics["topic"][2], "From a command")[0] == 0
+    expect(page.get_by_role("region", name="Topics", exact=True)).to_contain_text("From a command")
 
 
-def test_a_count_is_checked_by_keyboard(visit, server, folder, analysis):
-    page, truth = visit(server.address), analysis.documents().drop_duplicates("text").set_index("text")["match_refund"]
-    aspect(page, "refund").click()
-    page.get_by_role("button", name="Check it on a sample").click()
+def test_texts_are_reviewed_by_keys_and_marks_are_taken_back(visit, server, folder):
+    page, result = visit(server.address, SCRIPT), foto.load(folder)._result
+    dialog, press = page.get_by_role("dialog"), page.keyboard.press
+    button(page, "Review").click()
+    first, doubt = dialog.locator("blockquote").text_content(), (0.5 - abs(result.relevance - 0.5)).sum(axis=1)
+    assert doubt[list(result.corpus.texts).index(first)] == pytest.approx(doubt.max())
+    names, ticked = dialog.locator(".judged .name").all_inner_texts(), dialog.locator(".ticked").count()
+    assert ticked < 2
+    for key in ("ArrowDown", "p", "Enter", "Enter", "s"):
+        press(key)
+    agreement = dialog.get_by_role("region", name="Agreement")
+    expect(agreement).to_contain_text("whole texts right: 1 of 2")
+    expect(agreement).to_contain_text("hardest texts")
+    assert (first, "positive") in book(folder)[names[1]].sentiments
+    assert not axe_faults(page)
+    for key in ("Backspace", "Backspace", "Backspace"):
+        press(key)
+    expect(dialog.locator("blockquote")).to_have_text(first)
+    press("2")
+    press("Enter")
+    expect(agreement).to_contain_text("whole texts right: 2 of 2")
+
+    button(dialog, "Marks").click()
+    items = dialog.get_by_role("listitem")
+    expect(items).to_have_count(2)
+    assert not axe_faults(page)
+    items.filter(has_text=first).get_by_role("button", name=f"Take back {names[1]}").click()
+    expect(dialog).to_contain_text("Took back a mark")
+    assert first not in book(folder)[names[1]].examples
+    assert first in book(folder)[names[0]].examples
+    button(dialog, "Take all back").dblclick()
+    expect(items).to_have_count(1)
+    press("Escape")
+    expect(button(page, "Review")).to_be_focused()
+
+
+def test_the_code_book_is_edited_on_a_phone_in_the_dark(visit, server, folder):
+    page = visit(server.address, SCRIPT, viewport={"width": 390, "height": 800}, color_scheme="dark")
+    aspect(page, "money").click()
+    button(page, "Code book").click()
     dialog = page.get_by_role("dialog")
+
+    def edit(label, value, message):
+        dialog.get_by_label(label, exact=True).fill(value)
+        page.keyboard.press("Enter")
+        expect(dialog.locator(".news")).to_contain_text(message)
+
+    button(dialog, "Propose more").click()
+    proposals = dialog.locator(".proposal")
+    proposals.first.wait_for()
+    declined, *accepted = proposals.locator("b").all_inner_texts()
+    proposals.first.click()
+    dialog.get_by_role("button", name=re.compile("^money")).click()
+    assert not axe_faults(page)
+    assert dialog.evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
+    button(dialog, f"Accept {len(accepted)}").click()
+    expect(proposals).to_have_count(1)
+    assert set(accepted) <= set(book(folder))
+    assert declined not in book(folder)
+
+    edit("Name", "<i>cash</i>", "Renamed")
+    expect(page.locator(".details h2")).to_have_text("<i>cash</i>")
+    edit("Parent", "Sales", "Moved")
+    assert book(folder)["<i>cash</i>"].parent == "Sales"
+    dialog.get_by_label("Merge into").select_option("shipping")
+    button(dialog, "Merge").dblclick()
+    expect(dialog.locator(".news")).to_contain_text("Merged")
+    assert book(folder)["shipping"].keywords == ("parcel", "refund", "invoice")
+    button(dialog, "Remove it").click()
+    expect(dialog.locator(".news")).to_contain_text("Removed shipping")
+    assert {name for name, own in book(folder).items() if own.keywords} == set(accepted)
+
+
+def test_a_check_survives_marks_another_tab_and_a_server_that_is_down(visit, server, folder):
+    page, documents = visit(server.address, SCRIPT), foto.load(folder).documents()
+    truth, dialog = documents.drop_duplicates("text").set_index("text")["match_money"], page.get_by_role("dialog")
+    text = dialog.locator("blockquote")
+
+    def judge(count):
+        for _ in range(count):
+            page.keyboard.press("y" if truth[text.text_content()] else "n")
+
+    aspect(page, "money").click()
+    button(page, "Check it on a sample").click()
     expect(dialog).to_contain_text("0 of 150")
-    page.keyboard.press("y")
-    page.keyboard.press("Backspace")
-    for number in range(30):
-        page.keyboard.press("y" if truth[dialog.locator("blockquote").text_content()] else "n")
-        if number == 14:
-            dialog.get_by_role("button", name="Pause").click()
-            assert len(saved(page, folder)._result.aspects[0].judgements) == 15
-            page.reload()
-            page.get_by_role("button", name="Check it on a sample").click()
-            expect(dialog).to_contain_text("15 of 150")
-    dialog.get_by_role("button", name="Estimate the count").click()
-    expect(dialog).to_contain_text("Checked on 30 judged texts")
+    first = text.text_content()
+    page.keyboard.press("s")
+    dialog.get_by_role("button", name="Back").click()
+    expect(text).to_have_text(first)
+    judge(15)
+    expect(dialog).to_contain_text("15 of 150")
+    assert not axe_faults(page)
+
+    waiting = text.text_content()
+    page.route("**/api/*", lambda route: route.abort())
+    judge(3)
+    expect(dialog.get_by_role("alert")).to_contain_text("not saved")
+    expect(dialog.get_by_role("button", name="Yes")).to_be_disabled()
+    expect(text).to_have_text(waiting)
+    expect(dialog).to_contain_text("15 of 150")
+    page.unroute("**/api/*")
+    with client_of(server.address) as other_tab:
+        assert other_tab.post("/api/mark", json={"aspect": "money", "row": 1, "relevant": True}).status_code == 200
+        assert other_tab.post("/api/remove", json={"aspect": "money", "revision": 0}).status_code == 409
+    expect(dialog.get_by_role("button", name="Yes")).to_be_enabled()
+    button(dialog, "Pause").click()
+    do(page, button(page, "Not relevant").first, "before")
+    button(page, "Check it on a sample").click()
+    expect(dialog).to_contain_text("15 of 150")
+    expect(text).to_have_text(waiting)
+
+    judge(5)
+    button(dialog, "Estimate the count").click()
+    expect(dialog).to_contain_text("20 judged texts")
     dialog.get_by_role("button", name="Improve the aspect").click()
     expect(dialog).to_have_count(0)
-    audit = saved(page, folder).audits()["refund"]
-    assert audit["count"]["low"] <= analysis.aspects()["matches"][0] <= audit["count"]["high"]
-    assert "precision" not in audit
+    assert len(book(folder)["money"].examples) >= 20
 
 
-def test_two_tabs_cannot_overwrite_each_other(visit, server, folder, analysis):
-    first, second, name = visit(server.address), visit(server.address), analysis.topics()["name"][0]
-    rename(first, name, "From the first")
-    expect(first.locator(".details h2")).to_have_text("From the first")
-    rename(second, name, "From the second")
-    expect(second.get_by_role("alert")).to_contain_text("Another tab")
-    expect(second.locator(".details h2")).to_have_text("From the first")
+def test_a_dropped_file_becomes_an_analysis(visit, encoder, texts, tmp_path):
+    with pd.ExcelWriter(file := tmp_path / "answers 1.xlsx") as workbook:
+        for sheet in ("2024", "2025"):
+            pd.DataFrame({"id": range(300), "Why?": texts}).to_excel(workbook, sheet_name=sheet, index=False)
+    with serving(Intake(tmp_path, lambda path, said: Session(path, greeting=said), str(encoder))) as server:
+        page = visit(server.address, SCRIPT, ready=".drop")
+        page.evaluate(DROP, ["few.csv", "id,text\n1,a parcel\n2,a refund\n"])
+        button(page, "Analyse").click()
+        expect(page.get_by_role("alert")).to_contain_text("minimum")
+        page.locator("input[type=file]").set_input_files(file)
+        expect(page.get_by_role("alert")).to_contain_text("several sheets: '2024', '2025'. Choose one under “Sheet”")
+        page.get_by_label("Sheet").select_option("2025")
+        expect(page.get_by_role("checkbox", name="Why?")).to_be_checked()
+        expect(page.locator(".start")).to_contain_text(str(saved := tmp_path / "answers 1-analysis"))
+        assert not axe_faults(page)
+        button(page, "Analyse").click()
+        expect(page.locator(".notice")).to_contain_text(f"saved in {saved}")
+        name = next(name for name, own in book(saved).items() if own.keywords)
+        expect(page.get_by_role("region", name="Aspects")).to_contain_text(name)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["answers 1-analysis", "answers 1.xlsx"]
 
-    foto.load(folder).rename(1, "From a command").save(folder)
-    do(second, second.get_by_role("button", name="Save", exact=True), "Another command has changed")
-    assert foto.load(folder).topics()["name"][1] == "From a command"
+
+def test_an_upload_is_guarded_and_limited(tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "LARGEST_FILE", 1000)
+    with serving(Intake(tmp_path, Session)) as server, client_of(server.address) as client:
+        for header, status in (({"Authorization": ""}, 401), ({"Origin": "null"}, 403), ({"Host": "example.org"}, 403)):
+            assert client.post("/api/upload", content=b"a", headers=header).status_code == status
+        assert "up to 500 MB" in client.post("/api/upload", content=iter([b"a" * 600] * 2)).text
+        file = client.post("/api/upload", params={"name": "../../a.csv"}, content=b"text\ncaf\xc3\xa9 \xff\n").json()
+        preview = client.post("/api/read", json=file).json()
+        assert preview["folder"] == str(tmp_path / "a-analysis")
+        assert "utf-8:replace under “Encoding”" in preview["problem"]
+        assert client.post("/api/read", json={**file, "encoding": "utf-8:replace"}).json()["rows"] == 1
+        assert client.post("/api/read", json={"file": "another"}).status_code == 400
 
 
 def test_only_its_own_page_with_the_token_is_answered(server):
     with client_of(server.address) as client:
         assert client.get(server.address).status_code == client.get("/api/corpus").status_code == 200
-        for path in ("/", "/?token=wrong", "/?token=é", "/api/corpus", "/api/answer"):
+        for path in ("/", "/?token=wrong", "/?token=é", "/api/corpus", "/api/status"):
             assert client.get(path, headers={"Authorization": "Bearer wrong"}).status_code == 401
-        assert client.post("/api/save", json={"revision": 0}, headers={"Authorization": ""}).status_code == 401
+        assert client.post("/api/undo", json={"revision": 0}, headers={"Authorization": ""}).status_code == 401
         for header in ({"Host": "example.org"}, {"Origin": "http://example.org"}, {"Origin": "null"}):
             assert client.get("/api/corpus", headers=header).status_code == 403
         for path in ("/analysis.json", "/api/..%2Fanalysis.json", "/%2e%2e/support.csv"):
             assert client.get(path).status_code == 404
+        assert client.post("/api/upload", content=b"text").status_code == 404
         assert client.post("/api/rename", content=iter([b" " * 100_000] * 3)).status_code == 413
         bodies = [b"[1]", b"{", b'{"revision":0}', b'{"revision":0,"topic":true,"name":"a"}']
         for body in (*bodies, b'{"revision":0,"topic":0,"name":"\\ud83d"}'):
             assert client.post("/api/rename", content=body).status_code == 400
+        for text in (1, {"row": 0, "verdicts": {"money": [1]}, "shown": {}}, {"row": 400}):
+            assert client.post("/api/review", json={"reviewed": [text]}).status_code == 400
     assert server.address.startswith("http://127.0.0.1:")
 
 
-def test_the_command_serves_and_keeps_unsaved_changes_when_it_is_stopped(folder):
+def test_the_command_names_an_old_rescue_and_finishes_the_map_when_it_is_stopped(folder):
+    folder.with_name("analysis-unsaved").mkdir()
     command = [sys.executable, "-m", "foto", "serve", folder, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             with client_of(process.stdout.readline().split()[1]) as client:
-                assert client.post("/api/rename", json={"revision": 0, "topic": 0, "name": "Mine"}).status_code == 200
+                assert client.post("/api/mark", json={"aspect": "money", "row": 1, "relevant": True}).status_code == 200
         finally:
             process.send_signal(signal.SIGINT)
-        out, err = process.communicate(timeout=60)
-    assert (process.returncode, err) == (0, "")
-    assert "analysis-unsaved" in out
-    assert foto.load(folder.with_name("analysis-unsaved")).topics()["name"][0] == "Mine"
-    assert foto.load(folder).topics()["name"][0] != "Mine"
+        _, err = process.communicate(timeout=60)
+    assert (process.returncode, err.count("analysis-unsaved"), "Traceback" in err) == (0, 1, False)
+    saved = open_result(folder)[2]
+    assert (len(saved.book[0].like), saved.fitted.is_mapped) == (1, True)

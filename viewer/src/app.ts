@@ -1,5 +1,6 @@
 // Puts the panels and the map together.
 
+import { benchActions, benchDialog, benchKey, savedState } from "./bench/dialog";
 import { h, icon, iconButton, render, type View } from "./dom";
 import { downloadSelection } from "./download";
 import { focusKeeper, goToTexts, step } from "./focus";
@@ -7,7 +8,6 @@ import { whole } from "./format";
 import { legend } from "./map/legend";
 import { MapView } from "./map/view";
 import { overview } from "./overview/panel";
-import { auditDialog } from "./panels/audit";
 import { details } from "./panels/details";
 import { scope, shortcut } from "./panels/scope";
 import type { State } from "./state";
@@ -26,7 +26,8 @@ export function mount(root: HTMLElement, state: State, reach: HTMLElement): void
     map.update();
   });
   reach.addEventListener("keydown", (event) => {
-    if (state.looks.audit || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (state.looks.bench) return benchKey(state, event);
     const typing = (event.target as Element).matches("input:not([type=checkbox], [type=range]), textarea, select");
     if (event.key === "Escape") state.clear();
     else if (typing) return;
@@ -42,10 +43,10 @@ export function mount(root: HTMLElement, state: State, reach: HTMLElement): void
 }
 
 function frame(state: State, map: MapView, isPage: boolean): View {
-  const { notice, busy } = state.looks;
+  const { notice, link, bench } = state.looks;
   return h(
     "div.frame",
-    { "aria-busy": busy, tabindex: -1, class: state.selection.found ? "searching" : "" },
+    { "aria-busy": link.waiting > 0, tabindex: -1, class: state.selection.found ? "searching" : "" },
     header(state, map),
     h(
       isPage ? "main.panels" : "div.panels",
@@ -58,17 +59,16 @@ function frame(state: State, map: MapView, isPage: boolean): View {
     ),
     h(
       "div.notice",
-      { role: notice?.failed ? "alert" : null, "aria-live": "polite", hidden: !(notice?.text || busy) },
-      busy ? "Working…" : notice?.text,
-      !busy && iconButton("close", "Dismiss", () => state.show({ notice: null })),
+      { role: notice?.failed ? "alert" : null, "aria-live": "polite", hidden: !notice?.text || bench !== null },
+      notice?.text,
+      iconButton("close", "Dismiss", () => state.show({ notice: null })),
     ),
-    auditDialog(state),
+    benchDialog(state),
   );
 }
 
 function header(state: State, map: MapView): View {
-  const { corpus, answer, server, looks } = state;
-  const { session } = answer;
+  const { corpus, answer, looks } = state;
   const sample = `The map and the lists hold a sample of ${whole(corpus.texts.length)}; counts are of all texts.`;
   const action = (label: string, title: string, onclick: () => void) =>
     h(
@@ -86,23 +86,12 @@ function header(state: State, map: MapView): View {
       null,
       h("h1", { dir: "auto" }, answer.title),
       h("p", null, h("span.model", null, answer.model, corpus.weights && " · "), corpus.weights && sample),
+      savedState(state),
     ),
+    benchActions(state),
     h(
       "div.actions",
       null,
-      server &&
-        session && [
-          h(
-            "button.button",
-            { title: session.undo, disabled: !session.undo, onclick: () => server.change(state, "undo") },
-            "Undo",
-          ),
-          h(
-            "button.button.primary",
-            { disabled: !session.unsaved, onclick: () => server.change(state, "save") },
-            session.unsaved ? "Save" : "Saved",
-          ),
-        ],
       action("CSV", "Download the selection as CSV", () => downloadSelection(state)),
       action("PNG", "Download the view as PNG", () => map.download()),
       iconButton("theme", "Dark colours", () => state.show({ dark: !looks.dark }), { "aria-pressed": looks.dark }),

@@ -48,6 +48,8 @@ export interface Corpus {
   weight: string | null;
   /** Each text's weight in a share, where that is not 1 for all. */
   parts: Float64Array | null;
+  /** With several questions, whose answer each text is. */
+  respondents: Int32Array | null;
   textColumn: string;
   texts: string[];
   rows: Int32Array;
@@ -97,6 +99,8 @@ export interface Aspect {
   /** Itself and all below it. */
   family: number[];
   keywords: string[];
+  /** So many of them come first and are its own; the rest are its children's. */
+  ownKeywords: number;
   /** How the texts spell the keywords. */
   hits: string[];
   extension: string[];
@@ -122,6 +126,8 @@ export interface Aspect {
   /** Two for each text: where its most relevant passage starts and ends, in code points of the stripped text. */
   quotes: Int32Array | null;
   findings: Finding[];
+  /** From the server: the tags of the parts that hold its arrays. */
+  uses?: string[];
 }
 
 export interface Answer {
@@ -138,7 +144,22 @@ export interface Answer {
   layers: { ids: number[]; positions: number[][]; replaced: number[] }[];
   aspects: Aspect[];
   start: { aspect: string | null; colour: string | null };
-  session?: { revision: number; unsaved: boolean; undo: string | null; message: string };
+  uses?: string[];
+  session?: Session;
+}
+
+/** server/session.py writes this. */
+export interface Session {
+  revision: number;
+  version: number;
+  /** Another once a command has changed the corpus. */
+  texts: string;
+  folder: string;
+  mapped: boolean;
+  undo: string | null;
+  message: string;
+  agreement: Record<"texts" | "right" | "predicted" | "given" | "both" | "sameTone", number>;
+  check?: { rows: number[]; known: [number, boolean | null][] };
 }
 
 const ARRAYS = {

@@ -100,6 +100,11 @@ export function icon(name: keyof typeof ICONS): View {
   return h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": true }, h("path", { d: ICONS[name] }));
 }
 
-export function iconButton(name: keyof typeof ICONS, label: string, onclick: () => void, more: Props = {}): View {
+export function iconButton(
+  name: keyof typeof ICONS,
+  label: string,
+  onclick: (event: MouseEvent) => unknown,
+  more: Props = {},
+): View {
   return h("button.tool", { type: "button", "aria-label": label, title: label, onclick, ...more }, icon(name));
 }

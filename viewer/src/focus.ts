@@ -8,11 +8,15 @@ const named = (root: HTMLElement, name: string) =>
 /** Returns what runs each redraw. Focus never falls out of the viewer, where its keys would no longer reach it. */
 export function focusKeeper(root: HTMLElement, state: State): (redraw: () => void) => void {
   let text: number | null = null;
+  let [dialog, opener] = [false, null as HTMLElement | null];
   let origin: { name?: string; element: HTMLElement | null; top: number; list: Element | null; scrolled: number };
   return (redraw) => {
     const active = root.contains(document.activeElement) ? (document.activeElement as HTMLElement) : null;
     const [name, before] = [active?.dataset.focus, text];
-    const frame = () => root.querySelector<HTMLElement>(".frame");
+    const frame = () => root.querySelector<HTMLElement>("dialog[open]") ?? root.querySelector<HTMLElement>(".frame");
+    if (!dialog && state.looks.bench) opener = active;
+    const closing = dialog && !state.looks.bench;
+    dialog = state.looks.bench !== null;
     text = state.looks.text;
     if (before === null && text !== null) {
       const list = root.querySelector(".scroll");
@@ -26,7 +30,8 @@ export function focusKeeper(root: HTMLElement, state: State): (redraw: () => voi
     }
     const typing = active?.matches("input");
     redraw();
-    if (text !== null && text !== before) {
+    if (closing) (opener?.isConnected ? opener : frame())?.focus({ preventScroll: true });
+    else if (text !== null && text !== before) {
       named(root, "back")?.focus({ preventScroll: true });
       if (isStacked(root)) root.querySelector("article")?.scrollIntoView({ block: "start" });
     } else if (text === null && before !== null && !typing && !(active?.isConnected && active !== frame())) {

@@ -12,7 +12,8 @@ export function counted(number: number, noun: string): string {
 }
 
 export function percent(share: number): string {
-  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
+  // A half such as 359 / 2000 is stored as a hair less.
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(Math.floor(1000 * share + 0.5 + 1e-9) / 10).toFixed(1)}%`;
 }
 
 export function signed(value: number, digits: number): string {

@@ -5,9 +5,12 @@ import "./styles/map.css";
 import "./styles/panels.css";
 import "./styles/overview.css";
 import "./styles/layout.css";
+import "./styles/bench.css";
 import { keepInAddress } from "./address";
 import { mount } from "./app";
 import { type Answer, type Corpus, unpack } from "./data";
+import { intake } from "./intake";
+import { Line, type Status } from "./line";
 import { Server } from "./server";
 import { State } from "./state";
 
@@ -24,17 +27,32 @@ function embedded<Content>(part: string): Promise<Content> {
   return unpack<Content>(bytes);
 }
 
+async function served(root: HTMLElement): Promise<State> {
+  const line = new Line(new URLSearchParams(location.search).get("token") ?? "");
+  const [server, status] = [new Server(line), await line.ask<Status>("status")];
+  if (status.intake) await intake(root, line, status, prefersDark());
+  const state = new State(...(await Promise.all([server.corpus(), server.answer()])), server, prefersDark());
+  server.watch(state);
+  addEventListener("beforeunload", (event) => state.looks.link.waiting && event.preventDefault());
+  return state;
+}
+
+async function fromFile(): Promise<State> {
+  return new State(
+    ...(await Promise.all([embedded<Corpus>("corpus"), embedded<Answer>("answer")])),
+    null,
+    prefersDark(),
+  );
+}
+
 async function openPage(root: HTMLElement): Promise<void> {
   const live = !document.getElementById("foto-corpus");
-  const server = live ? new Server(new URLSearchParams(location.search).get("token") ?? "") : null;
-  const load = server ? server.load.bind(server) : embedded;
   try {
-    const [corpus, answer] = await Promise.all([load<Corpus>("corpus"), load<Answer>("answer")]);
-    const state = new State(corpus, answer, server, prefersDark());
+    const state = await (live ? served(root) : fromFile());
     keepInAddress(state);
     mount(root, state, document.documentElement);
   } catch (error) {
-    root.textContent = `The map cannot be opened. The file may be cut short, or the browser too old. (${error})`;
+    root.textContent = `The map cannot be opened. ${live ? "" : "The file may be cut short, or the browser too old. "}(${error})`;
   }
 }
 

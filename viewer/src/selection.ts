@@ -53,7 +53,9 @@ export const columnBit = (choices: Choices, column: number): number => {
 };
 
 /** All texts, the most relevant first; among equals, those that hold a keyword. */
-export const ranking = memo(({ relevance, keywordOf }: Aspect) =>
+export const ranking = ({ relevance, keywordOf }: Aspect) => ranked(relevance, keywordOf);
+
+const ranked = memo((relevance: Float32Array, keywordOf: Int32Array) =>
   Int32Array.from(relevance.keys()).sort((a, b) => relevance[b] - relevance[a] || keywordOf[b] - keywordOf[a] || a - b),
 );
 

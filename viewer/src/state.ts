@@ -1,5 +1,6 @@
 // What the user has chosen. Map, lists and counts are all drawn from it, and so agree.
 
+import type { Bench, Offer } from "./bench/types";
 import { type Answer, type Aspect, type Corpus, isParent, type Topic } from "./data";
 import {
   ASPECT,
@@ -12,7 +13,7 @@ import {
   SENTIMENT,
   Selection,
 } from "./selection";
-import type { Notice, Server } from "./server";
+import type { Link, Notice, Server } from "./server";
 
 export const PAGE_OF_TEXTS = 40;
 export const ORDERS = ["size", "complaints", "praise", "impact"] as const;
@@ -34,16 +35,10 @@ export interface Looks {
   definition: boolean;
   border: boolean;
   listed: number;
-  busy: boolean;
+  link: Link;
   notice: Notice;
-  audit: {
-    aspect: string;
-    sheet: string;
-    texts: number[];
-    verdicts: (boolean | null)[];
-    known: Map<number, boolean | null>;
-    result?: string;
-  } | null;
+  bench: Bench | null;
+  offer: Offer | null;
 }
 
 /** After a choice the list starts again, and a message about what was shown before no longer holds. */
@@ -77,9 +72,10 @@ export class State {
       definition: server !== null,
       border: false,
       listed: PAGE_OF_TEXTS,
-      busy: false,
-      notice: null,
-      audit: null,
+      link: { waiting: 0, down: null, progress: null },
+      notice: answer.session?.message ? { text: answer.session.message, failed: false } : null,
+      bench: null,
+      offer: null,
     };
     this.selection = new Selection(corpus, answer, this.choices);
   }
@@ -161,7 +157,12 @@ export class State {
     const saved = (name: string, { aspects }: Answer) =>
       aspects.find((aspect) => aspect.name === name && !isParent(aspect))?.cutoff;
     const cutoffs = [...this.choices.cutoffs].filter(([name]) => saved(name, answer) === saved(name, this.answer));
+    const before = this.aspect;
+    const isNew = ({ name }: Aspect) => !this.answer.aspects.some((own) => own.name === name);
+    // A renamed aspect has the very same scores, and stays chosen.
+    const renamed = answer.aspects.find((own) => own.relevance === before?.relevance && isNew(own));
     this.answer = answer;
+    if (renamed && !this.aspect) this.choices = { ...this.choices, aspect: renamed.name };
     const { aspect, uncovered, parent } = this.choices;
     const gone = (aspect !== null && !this.aspect) || (uncovered && !answer.aspects.length);
     const change = {

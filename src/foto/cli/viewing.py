@@ -1,12 +1,18 @@
 """Commands that show the map: plot and serve."""
 
+import re
 import signal
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from foto.cli import options, terminal
+
+if TYPE_CHECKING:
+    from foto.analysis.result import Result
+    from foto.views.viewer.score import Score as Scored
 
 Score = Annotated[str | None, Option(metavar="COLUMN", help="Show each aspect's and topic's impact on this score.")]
 
@@ -65,7 +71,9 @@ def plot(
 
 
 def serve(
-    folder: options.Folder,
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="A saved analysis. Without one, the page asks for a file.")
+    ] = None,
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, help="On 127.0.0.1.  [default: a free one]", show_default=False)
     ] = 0,
@@ -77,24 +85,49 @@ def serve(
     dates: options.Dates = None,
     decimal: options.Decimal = None,
 ) -> None:
-    """Work on the map in the browser: add and teach aspects, edit topics, check counts."""
+    """Work in the browser: start from a file, edit the code book, review texts, check counts."""
+    import sys
     import webbrowser
+    from contextlib import suppress
     from threading import Thread
 
-    from foto.api.analysis import load
+    from foto.errors import InputError
+    from foto.server.intake import Intake
+    from foto.server.session import Session
+    from foto.server.web import Server
     from foto.views.viewer.score import read_score
-    from foto.views.viewer.server import Server
-    from foto.views.viewer.session import Session
 
-    result = load(folder)._spelt(dates, decimal)
-    scored = read_score(result, score, best, options.items(scale), options.items(missing))
-    server = Server(Session(result, folder, scored), port)
-    # A closed terminal or a shutdown ends it as Ctrl-C does, so that unsaved changes are kept.
+    def opened(path: Path, message: str = "") -> Session:
+        def scored(result: "Result") -> "Scored | None":
+            return read_score(result, score, best, options.items(scale), options.items(missing))
+
+        if message:
+            print(message, flush=True)
+        return Session(
+            path, lambda result: replace(result, corpus=result.corpus.spelt(dates, decimal)), scored, message
+        )
+
+    if folder is None and (score or best or scale or missing):
+        raise InputError("A score is a column of a saved analysis. Name its folder, or leave out --score.")
+    server = Server(Intake(Path.cwd(), opened) if folder is None else opened(folder), port)
+    # A change must not wait long for its turn while the map is worked out in another thread.
+    sys.setswitchinterval(0.0005)
     for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
         signal.signal(getattr(signal, name), lambda *_: server.stop())
-    print(f"Open {server.address}\nStop with Ctrl-C.", flush=True)
+    print(f"Open {server.address}\nEvery change is saved at once. Stop with Ctrl-C.", flush=True)
+    if folder is not None:
+        terminal.warn(_left_behind(folder.resolve()))
     if browser:
         Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-    server.run()
-    if rescued := server.session.rescue():
-        terminal.show(f"Your changes were not saved to {folder}. They are kept in {rescued}")
+    with suppress(KeyboardInterrupt):  # a second Ctrl-C leaves the map for the next start
+        server.run(print)
+
+
+def _left_behind(folder: Path) -> list[str]:
+    name = re.compile(rf"{re.escape(folder.name)}-unsaved(-\d+)?")
+    return [
+        f"'{other}' holds changes that an earlier foto had not saved when it was stopped. They are not in this "
+        "analysis. Open that folder with foto serve, or delete it."
+        for other in sorted(folder.parent.glob("*-unsaved*"))
+        if name.fullmatch(other.name) and other.is_dir()
+    ]

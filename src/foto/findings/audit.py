@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +31,8 @@ class Sample:
     """Size, seed and a hash of what was drawn: enough to draw it again, and to know another analysis's sheet."""
     rows: np.ndarray
     plan: survey.Design
+    taught: int | None = None
+    """How many texts it left out as marked relevant, if marks may have changed since."""
 
 
 def untaught_rows(result: Result, s: int) -> np.ndarray:
@@ -83,11 +87,11 @@ def judged(result: Result, sample: Sample, judgements: Judgements) -> Result:
         )
     found, missed = survey.relevant_counts(sample.plan, verdicts)
     aspect = result.aspects[sample.aspect]
-    taught = among(result.corpus.texts, aspect.definition.like) & ~among(result.corpus.texts, aspect.definition.unlike)
+    taught = _marked_relevant(result, aspect.definition) if sample.taught is None else sample.taught
     # With no match nothing is wrongly found, and with nothing relevant nothing is missed.
     precision = found / sample.plan.matches if sample.plan.matches else np.ones(1)
     audit = {
-        "count": survey.interval(found + missed + taught.sum()),
+        "count": survey.interval(found + missed + taught),
         "precision": survey.interval(precision),
         "recall": survey.interval(np.where(found + missed > 0, found / (found + missed).clip(1), 1.0)),
         "matches": int(result.matches[:, sample.aspect].sum()),
@@ -96,6 +100,61 @@ def judged(result: Result, sample: Sample, judgements: Judgements) -> Result:
         "blank_rows": sorted(sample.rows[~known].tolist()),
     }
     return replace(result, aspects=[replace(a, audit=audit) if a is aspect else a for a in result.aspects])
+
+
+def _marked_relevant(result: Result, aspect: Aspect) -> int:
+    return int((among(result.corpus.texts, aspect.like) & ~among(result.corpus.texts, aspect.unlike)).sum())
+
+
+def with_found(result: Result, s: int, **changes: Any) -> Result:
+    return replace(result, aspects=[replace(a, **changes) if i == s else a for i, a in enumerate(result.aspects)])
+
+
+def with_check(result: Result, aspect: str) -> Result:
+    """With a sample to judge bit by bit. One that was begun stays: its strata are valid whatever is learned later."""
+    found = result.aspects[s := result.aspect_named(aspect)]
+    if found.check and found.check["rows"][0] in dict(found.judgements):
+        return result
+    sample = draw(result, aspect, USUAL_SAMPLE, 0)
+    check = {
+        "rows": sample.rows.tolist(),
+        "bounds": sample.plan.bounds.tolist(),
+        "matches": sample.plan.matches,
+        "drawn": sample.plan.drawn.tolist(),
+        "taught": _marked_relevant(result, found.definition),
+        "basis": _basis(result, s),
+    }
+    return with_found(result, s, check=check)
+
+
+def check_so_far(found: FoundAspect) -> dict[int, bool | None]:
+    """Up to the first text that the user has not come to. The sample is in random order, so that part is one too."""
+    known = dict(found.judgements)
+    return {row: known[row] for row in takewhile(known.__contains__, found.check["rows"] if found.check else ())}
+
+
+def with_estimate(result: Result, aspect: str) -> Result:
+    """Of the check so far. If the aspect has learned since the draw, only its true count is known."""
+    found = result.aspects[s := result.aspect_named(aspect)]
+    if not (check := found.check):
+        raise InputError(f"No check of '{aspect}' has been begun.")
+    judgements = check_so_far(found)
+    seen = len(judgements) if len(judgements) >= FEWEST_JUDGEMENTS else len(check["rows"])
+    plan = survey.Design(np.array(check["bounds"]), check["matches"], np.array(check["drawn"])).first(seen)
+    checked = judged(result, Sample(s, "", np.array(check["rows"][:seen]), plan, check["taught"]), judgements)
+    if check["basis"] == _basis(result, s):
+        return checked
+    return with_found(checked, s, audit=_count_only(checked.aspects[s].audit or {}))
+
+
+def _basis(result: Result, s: int) -> str:
+    """Stands for what precision and recall are of."""
+    asked = result.aspects[s].definition
+    return hashlib.sha256(result.matches[:, s].tobytes() + ascii((asked.like, asked.unlike)).encode()).hexdigest()[:16]
+
+
+def _count_only(audit: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: audit[key] for key in ("count", "judged", "blank")}
 
 
 def checked_at_random(result: Result, codes: Mapping[str, Judgements]) -> tuple[Result, list[str]]:
@@ -128,10 +187,10 @@ def with_audits(result: Result, earlier: Result) -> Result:
         for then, old in enumerate(earlier.aspects):
             before, now, audit = old.definition, aspect.definition, old.audit
             if means_the_same(before, now) and {*old.inherited} == {*aspect.inherited}:
-                same = np.array_equal(result.matches[:, s], earlier.matches[:, then])
-                if audit and not (same and (before.like, before.unlike) == (now.like, now.unlike)):
-                    audit = {key: audit[key] for key in ("count", "judged", "blank")}
-                return replace(aspect, audit=audit, judgements=old.judgements)
+                taught_alike = (before.like, before.unlike) == (now.like, now.unlike)
+                if audit and not (taught_alike and np.array_equal(result.matches[:, s], earlier.matches[:, then])):
+                    audit = _count_only(audit)
+                return replace(aspect, audit=audit, judgements=old.judgements, check=old.check, reviews=old.reviews)
         return aspect
 
     return replace(result, aspects=[carried(s, aspect) for s, aspect in enumerate(result.aspects)])

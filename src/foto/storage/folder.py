@@ -2,6 +2,7 @@
 
 `analysis.json` names a data folder beside it. A save writes a new data folder and then replaces that one file.
 The shards of a large corpus lie in a folder of their own, where they stay from one save to the next.
+The server's changes since the save are named by `changes.json` in the data folder; see history.py.
 """
 
 import json
@@ -16,19 +17,29 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from foto.errors import InputError
-from foto.files import SHARD_NAME, copy_access, flush, read_saved, remove_shards, replacing
+from foto.files import SCRATCH_NAME, SHARD_NAME, copy_access, flush, read_saved, remove_shards, replacing
 from foto.storage.migrations import MIGRATIONS
 
 MANIFEST = "analysis.json"
 FORMAT, VERSION = "foto-analysis", len(MIGRATIONS) + 1
 DATA_NAME = re.compile(r"data-[0-9a-f]{12}")
 SHARDS, LOCK = "data-shards", ".foto-lock"
+HISTORY, CHANGES = "data-history", "changes.json"
 DATA_FILES = (
     "table.parquet",
     *(f"{name}.{end}" for name in ("result", "model", "state") for end in ("json", "safetensors")),
 )
 """Of all formats, since a save may replace an earlier one."""
 Content = TypeVar("Content")
+
+
+class ChangedError(InputError):
+    """The folder no longer holds what was opened from it."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"Another command has changed '{path.name}' since it was opened here, so it is not overwritten."
+        )
 
 
 def check_target(path: Path) -> None:
@@ -52,15 +63,13 @@ def write_folder(
 
     `check` may refuse to replace what is there. No other save can come between it and this one.
     """
-    path, name = path.resolve(), f"data-{secrets.token_hex(6)}"
+    path, name = path.resolve(), new_data_name()
     check_target(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with _one_writer(path) as root:
         previous = _parts(path)
-        if over and previous and over not in previous:
-            raise InputError(
-                f"Another command has changed '{path.name}' since it was opened here, so it is not overwritten."
-            )
+        if over and previous and stamp_of(data_folder(path)) != over:
+            raise ChangedError(path)
         check()
         old = path / next(filter(DATA_NAME.fullmatch, previous), name)
         try:
@@ -73,7 +82,7 @@ def write_folder(
                 flush(file)
                 if previous:
                     copy_access(old / (file.name if (old / file.name).exists() else DATA_FILES[0]), file)
-            sizes = {file.name: file.stat().st_size for file in files}
+            sizes = {file.name: file.stat().st_size for file in files if file.name != CHANGES}
             manifest = {"format": FORMAT, "version": VERSION, "data": name, "files": sizes}
             manifest["shards"] = {file.name: _share(file, root / SHARDS) for file in shards}
             (root / name / MANIFEST).write_text(json.dumps(manifest))
@@ -85,11 +94,38 @@ def write_folder(
                 root.rename(path)
         finally:
             _remove_unused(root, _parts(path) if root == path else ())
+            if not any(path.glob(f"data-*/{CHANGES}")):
+                remove_shards(root / HISTORY)
             if root != path:
                 with suppress(OSError):
                     (root / MANIFEST).unlink(missing_ok=True)
                     root.rmdir()
     return name
+
+
+def new_data_name() -> str:
+    return f"data-{secrets.token_hex(6)}"
+
+
+def data_folder(path: Path) -> Path:
+    return path / _manifest(path)["data"]
+
+
+def stamp_of(data: Path) -> str:
+    """Another after each save and each change in the server, but not when the server only folds its changes in."""
+    try:
+        content = (data / CHANGES).read_bytes()
+    except FileNotFoundError:
+        return data.name
+    return read_saved(data / CHANGES, lambda _: str(json.loads(content)["stamp"]))
+
+
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    """No save can come between the block's reading of the folder and its writing."""
+    _manifest(path)
+    with _locked(path / LOCK):
+        yield
 
 
 @contextmanager
@@ -146,14 +182,18 @@ def _remove_unused(root: Path, used: Collection[str]) -> None:
     remove_shards(root / SHARDS, lambda name: name not in used)
     for folder in filter(_is_data_folder, root.iterdir() if root.is_dir() else []):
         if folder.name not in used:
-            with suppress(OSError):
-                for name in (*DATA_FILES, MANIFEST):
-                    (folder / name).unlink(missing_ok=True)
-                folder.rmdir()
+            remove_data(folder)
+
+
+def remove_data(folder: Path) -> None:
+    with suppress(OSError):
+        for name in (*DATA_FILES, CHANGES, MANIFEST):
+            (folder / name).unlink(missing_ok=True)
+        remove_shards(folder, lambda name: bool(SCRATCH_NAME.fullmatch(name)))
 
 
 def _is_part_of_a_save(path: Path) -> bool:
-    return _is_data_folder(path) or path.name == SHARDS or path.name.startswith(LOCK)
+    return _is_data_folder(path) or path.name in (SHARDS, HISTORY) or path.name.startswith(LOCK)
 
 
 def _is_data_folder(path: Path) -> bool:
@@ -170,16 +210,18 @@ def read_folder(path: Path, read: Callable[[Path, int], Content]) -> Content:
     if not path.exists():
         raise InputError(f"There is no analysis '{path}'. Make one with foto fit.")
     while True:
-        manifest = _manifest(path)
+        stamp = stamp_of(path / (manifest := _manifest(path))["data"])
         try:
             files = {path / manifest["data"] / name: size for name, size in manifest["files"].items()}
             for file, size in (files | {path / SHARDS / name: n for name, n in manifest["shards"].items()}).items():
                 if not file.is_file() or file.stat().st_size != size:
                     raise InputError(f"'{file}' is missing, cut short or changed, so the analysis cannot be opened.")
-            return read(path / manifest["data"], manifest["version"])
+            content = read(path / manifest["data"], manifest["version"])
+            if _manifest(path) == manifest:  # or else a missing file of changes may only have been taken away
+                return content
         except (InputError, OSError):
             # A save in the meantime takes the old files away.
-            if _manifest(path) == manifest:
+            if _manifest(path) == manifest and stamp_of(path / manifest["data"]) == stamp:
                 raise
 
 
@@ -199,7 +241,8 @@ def _manifest(path: Path) -> dict[str, Any]:
             )
         # Names from a file that someone sent must not lead out of the folder.
         plain = all(re.fullmatch(r"\w+\.\w+", name) for name in manifest["files"].keys())  # noqa: SIM118
-        plain &= all(map(SHARD_NAME.fullmatch, manifest["shards"].keys())) and not (path / SHARDS).is_symlink()
+        plain &= all(map(SHARD_NAME.fullmatch, manifest["shards"].keys()))
+        plain &= not any((path / name).is_symlink() for name in (SHARDS, HISTORY))
         if not plain or not DATA_NAME.fullmatch(manifest["data"]) or (path / manifest["data"]).is_symlink():
             raise damaged
     except InputError:

@@ -1,6 +1,6 @@
 """A result as Parquet, safetensors and JSON. None of them can carry code."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from foto import operations
 from foto.analysis.result import Result
 from foto.errors import OVERWRITE, InputError
 from foto.files import read_saved
@@ -16,6 +17,7 @@ from foto.focusmap.model import FocusMapModel
 from foto.papers.model import PaperModel
 from foto.records import Record, Saved
 from foto.storage.folder import SHARDS, check_target, read_folder, write_folder
+from foto.storage.history import FIELDS, Changes, State, kept_map, read_changes, restored
 from foto.storage.migrations import read_current
 from foto.storage.work import Work, losses
 from foto.table.corpus import Corpus
@@ -26,11 +28,6 @@ from foto.table.sheet_rows import UNDER_A_HEADER, Runs
 from foto.table.values import Spelling
 from foto.text import listed
 
-FIELDS = {
-    field.name: field.type
-    for field in fields(Result)
-    if field.name not in ("corpus", "fitted", "scratch", "stamp", "part")
-}
 REQUIRED = {field.name for field in fields(Result) if field.default is MISSING}
 """An analysis from before a field with a default was added opens without it."""
 
@@ -67,11 +64,15 @@ def check_save(planned: Work, path: Path, overwrite: bool = False) -> None:
 
 def _load_work(folder: Path, version: int) -> Work:
     found, _ = read_current(folder, version)
-    return Work(
-        _part(found, folder, "layers", FIELDS["layers"]),
-        _part(found, folder, "aspects", FIELDS["aspects"]),
-        folder.name,
-    )
+    changes, state = read_changes(folder)
+    layers = _part(found, folder, "layers", FIELDS["layers"])
+    if state:
+        return Work(
+            state.layers_on((kept_map(folder, changes, state) or {}).get("layers", layers)),
+            state.aspects,
+            changes.stamp,
+        )
+    return Work(layers, _part(found, folder, "aspects", FIELDS["aspects"]), changes.stamp)
 
 
 def _part(found: Saved, folder: Path, name: str, kind: Any) -> Any:
@@ -86,6 +87,12 @@ def save_result(result: Result, path: Path, over: str | None = None, overwrite: 
 
     Without `overwrite`, refuses one with work of the user's that the result lacks.
     """
+    write, files = writer(result)
+    return write_folder(path, write, files, over, lambda: check_save(Work.of(result), path, overwrite))
+
+
+def writer(result: Result) -> tuple[Callable[[Path], None], list[Path]]:
+    """What fills a data folder, and the shards that go with it. A table that is there already stays."""
     corpus, files = result.corpus, list[Path]()
     paths, sizes = (corpus.stored.paths, corpus.stored.sizes) if isinstance(corpus.stored, ShardedTable) else ((), ())
     table = _Table(corpus.text_column, corpus.sources, corpus.spelling, list(paths), list(sizes), dict(corpus.labels))
@@ -94,15 +101,30 @@ def save_result(result: Result, path: Path, over: str | None = None, overwrite: 
     model = Saved.of(result.fitted, files)
 
     def write(folder: Path) -> None:
-        (corpus.header if paths else corpus.table).to_parquet(folder / "table.parquet")
+        if not (folder / "table.parquet").exists():
+            (corpus.header if paths else corpus.table).to_parquet(folder / "table.parquet")
         found.write(folder / "result")
         model.write(folder / "model")
 
-    return write_folder(path, write, files, over, lambda: check_save(Work.of(result), path, overwrite))
+    return write, files
 
 
 def load_result(path: Path) -> Result:
-    return read_folder(path, _load)
+    """With the server's latest changes. If it has not mapped them yet, that is done here."""
+    result, changes, _ = open_result(path)
+    return operations.focus(result, result.book) if changes.pending and not result.fitted.is_mapped else result
+
+
+def open_result(path: Path) -> tuple[Result, Changes, Result]:
+    """With the server's latest counts, but perhaps on an earlier map. Last comes the full save that they rest on."""
+
+    def read(folder: Path, version: int) -> tuple[Result, Changes, State | None, dict[str, Any] | None]:
+        changes, state = read_changes(folder)
+        return _load(folder, version), changes, state, kept_map(folder, changes, state) if state else None
+
+    saved, changes, state, other_map = read_folder(path, read)
+    result = restored(saved, state, other_map) if state else saved
+    return replace(result, stamp=changes.stamp), changes, saved
 
 
 def _load(folder: Path, version: int) -> Result:

@@ -34,6 +34,8 @@ export class MapView {
   private positions: Float32Array;
   private motion = new Motion();
   private followed: string | number | null = null;
+  /** Whether the user has moved the camera since it went to what is chosen. */
+  private steered = false;
   private labels: Label[] = [];
   private path: Point[] = [];
   private pointed: number | null = null;
@@ -57,6 +59,7 @@ export class MapView {
       lassoes: (event) => state.looks.lassoing || event.shiftKey,
       drag: (dx, dy, sideways) => {
         this.motion.stop("camera");
+        this.steered = true;
         if (dims === 3 && !sideways) {
           camera.rotate(dx, dy);
           this.plane = camera.flatten(state.answer.positions);
@@ -84,11 +87,13 @@ export class MapView {
 
   zoom(factor: number, at?: Point): void {
     this.motion.stop("camera");
+    this.steered = true;
     this.camera.zoomBy(factor, at?.[0], at?.[1]);
     this.point(null);
   }
 
   reset(): void {
+    this.steered = true;
     this.motion.fly(this.camera, [0, 0], 1);
     this.update();
   }
@@ -149,7 +154,8 @@ export class MapView {
       });
     }
     const chosen = state.choices.aspect ?? state.choices.topic ?? state.choices.parent;
-    if (chosen !== this.followed)
+    if (chosen !== this.followed) this.steered = false;
+    if (chosen !== this.followed || (to !== from && chosen !== null && !this.steered))
       motion.frame(camera, camera.flatten(to), chosen === null ? [] : state.selection.texts);
     this.followed = chosen;
     const moving = motion.advance();

@@ -1,13 +1,13 @@
 // The chosen aspect's own panel: how sure its count is, its topics, and its words.
 
+import { startAudit } from "../bench/audit";
 import { type Aspect, isParent } from "../data";
 import { amount } from "../describe";
 import { type Child, h, icon, iconButton } from "../dom";
 import { NO_ASPECT, NO_TOPIC } from "../selection";
 import { AFRESH, type State } from "../state";
-import { startAudit } from "./audit";
 import { cutoffPanel } from "./cutoff";
-import { ask, topicRow } from "./parts";
+import { ask, once, topicRow } from "./parts";
 
 const MOST_TOPICS = 4;
 
@@ -78,7 +78,8 @@ function topics(state: State): Child {
 
 function words(state: State, aspect: Aspect): Child {
   const { server } = state;
-  const change = (action: string, word?: string) => () => server?.change(state, action, { aspect: aspect.name, word });
+  const change = (action: string, word?: string) =>
+    once(() => server?.change(state, action, { aspect: aspect.name, word }));
   const tags = (list: string[], kind: string, verb: string, action: string) =>
     list.map((word) =>
       h(

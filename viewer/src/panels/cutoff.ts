@@ -6,6 +6,7 @@ import { extent } from "../format";
 import { ASPECT, ranking, SENTIMENT, TOPIC } from "../selection";
 import type { State } from "../state";
 import { textList } from "./list";
+import { once } from "./parts";
 
 const BESIDE = 3;
 
@@ -18,7 +19,7 @@ export function cutoffPanel(state: State, aspect: Aspect): Child {
     state.moveCutoff(aspect.name, value === aspect.cutoff ? null : value);
   };
   const max = answer.learned ? 0.99 : Math.max(extent(aspect.relevance)[1], 1);
-  const keep = () => server?.change(state, "cutoff", { aspect: aspect.name, cutoff });
+  const keep = once(() => server?.change(state, "cutoff", { aspect: aspect.name, cutoff }));
   return h(
     "section.cutoff",
     { "aria-label": "Cut-off" },

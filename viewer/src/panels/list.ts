@@ -68,13 +68,24 @@ export function textList(state: State, name: string, texts: number[]): View {
   return h("ul.texts", { "aria-label": name, "data-steps": true }, items);
 }
 
+/** Marks that are not on disk yet. Their buttons show them, and the page says that it is saving. */
+const underWay = new Map<string, boolean | null>();
+
 export function verdictButtons(state: State, text: number): Child {
   const { server, aspect } = state;
   if (!server || !aspect || isParent(aspect) || !state.answer.learned) return null;
   return [true, false].map((relevant) => {
-    const pressed = (relevant ? aspect.liked : aspect.unliked).includes(text);
-    const onclick = () =>
-      server.change(state, "mark", { aspect: aspect.name, row: text, relevant: pressed ? null : relevant });
+    const key = `${aspect.name}:${text}`;
+    const sent = underWay.get(key);
+    const pressed = sent === undefined ? (relevant ? aspect.liked : aspect.unliked).includes(text) : sent === relevant;
+    const onclick = async () => {
+      if (sent === relevant) return;
+      const verdict = pressed ? null : relevant;
+      underWay.set(key, verdict);
+      await server.change(state, "mark", { aspect: aspect.name, row: text, relevant: verdict });
+      if (underWay.get(key) === verdict) underWay.delete(key);
+      state.show({});
+    };
     const label = relevant ? "Relevant" : "Not relevant";
     return h(
       "button.verdict",

@@ -34,12 +34,40 @@ export function topicRow(state: State, topic: Topic, figure: string, share = 0):
   );
 }
 
+const underWay = new WeakSet<EventTarget>();
+
+/** For a change that must not be made twice: by a double click, or by a second press while the first is on its way. */
+export function once(act: (event: Event) => unknown): (event: Event) => Promise<void> {
+  return async (event) => {
+    const source = event.currentTarget as EventTarget;
+    event.preventDefault();
+    if (underWay.has(source) || (event as UIEvent).detail > 1) return;
+    underWay.add(source);
+    await act(event);
+    underWay.delete(source);
+  };
+}
+
 /** A form of one field and its button. */
 export function ask(label: string, field: View, submit: (value: string) => Promise<boolean>): View {
-  const onsubmit = async (event: Event) => {
-    event.preventDefault();
-    const form = event.target as HTMLFormElement;
-    if (await submit((form.elements[0] as HTMLInputElement).value)) form.reset();
+  const onsubmit = once(async ({ target }) => {
+    const [form, sent] = [target as HTMLFormElement, (target as HTMLFormElement).elements[0] as HTMLInputElement];
+    const { value } = sent;
+    if ((await submit(value)) && sent.value === value) form.reset();
+  });
+  const onclick = (event: MouseEvent) => {
+    if (event.detail > 1) event.preventDefault();
   };
-  return h("form.ask", { onsubmit }, field, h("button.button", { type: "submit" }, label));
+  return h("form.ask", { onsubmit }, field, h("button.button", { type: "submit", onclick }, label));
+}
+
+/** A choice among values and their words, in which nothing is chosen at first. */
+export function choice(label: string, options: (string | number)[][]): View {
+  return h(
+    "select",
+    // Other options get another element, so that a choice never passes to what takes its place.
+    { key: options.map(([value]) => value).join(), "aria-label": label, required: true },
+    h("option", { value: "" }, `${label}…`),
+    options.map(([value, words]) => h("option", { value }, words)),
+  );
 }

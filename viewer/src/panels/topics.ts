@@ -4,7 +4,7 @@ import { squaredDistance, type Topic } from "../data";
 import { type Child, h, type View } from "../dom";
 import type { Server } from "../server";
 import type { State } from "../state";
-import { ask, section, topicRow } from "./parts";
+import { ask, choice, section, topicRow } from "./parts";
 
 export function topicPanel(state: State, topic: Topic): Child {
   const distance = (other: Topic) => squaredDistance(other.position, topic.position);
@@ -30,10 +30,9 @@ export function topicPanel(state: State, topic: Topic): Child {
 function editor(state: State, server: Server, topic: Topic, others: Topic[]): View {
   const change = (action: string, details: object) => server.change(state, action, { topic: topic.id, ...details });
   const name = h("input", { "aria-label": "New name", placeholder: topic.name, required: true });
-  const partner = h(
-    "select",
-    { "aria-label": "Merge with" },
-    others.map(({ id, name }) => h("option", { value: id }, name)),
+  const partner = choice(
+    "Merge with",
+    others.map(({ id, name }) => [id, name]),
   );
   const parts = h(
     "select",

@@ -29,12 +29,17 @@ export function trendPanel(state: State, findings: Finding[]): Child {
   // What was found in all texts says nothing of a part of them.
   const unfiltered = !selection.altered;
   const [texts, matches, base, squares, part] = [0, 0, 0, 0, 0].map(() => new Float64Array(labels.length));
+  // A respondent's answers are not independent, so their weights are summed before they are squared.
+  const together = new Map<number, number>();
   selection.each(ASPECT | SENTIMENT | TOPIC, (text, count) => {
     if (!corpus.answered[text]) return;
     const [group, weight] = [ofLevel[column.codes[text]], corpus.parts?.[text] ?? 1];
     texts[group] += count;
     base[group] += weight;
-    squares[group] += weight ** 2;
+    const respondent = corpus.respondents && group >= 0 ? corpus.respondents[text] * labels.length + group : -1;
+    const earlier = together.get(respondent) ?? 0;
+    if (respondent >= 0) together.set(respondent, earlier + weight);
+    squares[group] += (earlier + weight) ** 2 - earlier ** 2;
     if (selection.failed[text]) return;
     matches[group] += count;
     part[group] += weight;

@@ -1,1 +1,1 @@
-"""The interactive map: as an offline page, behind a local server and in a notebook. Its source is in viewer/."""
+"""The interactive map: as an offline page, as the server's page and in a notebook. Its source is in viewer/."""

@@ -66,6 +66,7 @@ class Payload:
             "weight": result.weight,
             "answered": result.answered[rows].astype(np.uint8),
             "parts": self.shown.parts,
+            "respondents": result.corpus.respondents[rows].astype(np.int32) if result.corpus.questions else None,
             "textColumn": result.corpus.text_column,
             "texts": result.corpus.texts_at(rows),
             "rows": rows.astype(np.int32),
@@ -82,10 +83,18 @@ class Payload:
     def answer(
         self, result: Result, title: str | None = None, aspect: str | None = None, colour: str | None = None
     ) -> dict[str, Any]:
-        rows, place_of_row = self.shown.rows, self.shown.place_of_row
-        findings = self._findings(self._compared(result, "topics"), len(result.topics))
-        compared = self._compared(result, "aspects") if result.aspects else []
-        impacts = self.score.impacts(result) if self.score else {}
+        answer = self.outline(result, title, aspect, colour) | self.places(result) | self.memberships(result)
+        for topic, found in zip(answer["topics"], self.topic_findings(result), strict=True):
+            topic["findings"] = found
+        for s, (own, figures) in enumerate(zip(answer["aspects"], self.figures(result), strict=True)):
+            own |= self.columns(result, s) | figures | {"hits": self.spellings(result, s)}
+        return answer
+
+    def outline(
+        self, result: Result, title: str | None = None, aspect: str | None = None, colour: str | None = None
+    ) -> dict[str, Any]:
+        """What is small and quick. The methods below give the rest, which the server sends only when it changes."""
+        place_of_row = self.shown.place_of_row
         topics = [
             {
                 "id": topic.id,
@@ -95,34 +104,62 @@ class Payload:
                 "parent": topic.theme,
                 "examples": [int(place_of_row[row]) for row in topic.examples if place_of_row[row] >= 0],
                 "position": position.tolist(),
-                "findings": found,
             }
-            for topic, position, found in zip(result.topics, result.topic_positions, findings, strict=True)
+            for topic, position in zip(result.topics, result.topic_positions, strict=True)
         ]
         return {
             "title": title or headline(result, range(len(result.aspects))),
             "model": MODEL_NAMES[result.model],
             "learned": result.model == "focus",
             "dims": len(result.axes),
-            "positions": result.positions[rows].astype(np.float32),
-            "topicOf": result.topic_index[rows].astype(np.int16),
-            "overall": None if result.overall is None else (result.overall[rows] + 1).astype(np.uint8),
             "topics": topics,
             "layers": [
                 {"ids": layer.ids.tolist(), "positions": layer.positions.tolist(), "replaced": layer.replaced}
                 for layer in result.layers
             ],
-            "aspects": [
-                {
-                    **_aspect(result, s, self.shown),
-                    "findings": found,
-                    "trends": _trends(compared, s),
-                    "impacts": impacts.get(result.aspects[s].name),
-                }
-                for s, found in enumerate(self._findings(compared, len(result.aspects)))
-            ],
+            "aspects": [_aspect(result, s) for s in range(len(result.aspects))],
             "start": {"aspect": aspect and result.aspects[result.aspect_named(aspect)].name, "colour": colour},
         }
+
+    def places(self, result: Result) -> dict[str, Any]:
+        rows = self.shown.rows
+        return {
+            "positions": result.positions[rows].astype(np.float32),
+            "overall": None if result.overall is None else (result.overall[rows] + 1).astype(np.uint8),
+        }
+
+    def memberships(self, result: Result) -> dict[str, Any]:
+        return {"topicOf": result.topic_index[self.shown.rows].astype(np.int16)}
+
+    def columns(self, result: Result, s: int) -> dict[str, Any]:
+        asked, rows = result.aspects[s].definition, self.shown.rows
+        relevance, tones = result.relevance[rows, s], result.sentiments
+        near = relevance >= min(LOWEST_CUTOFF, asked.cutoff)
+        return {
+            "relevance": relevance.astype(np.float32),
+            "matches": result.matches[rows, s].astype(np.uint8),
+            "keywordOf": result.keyword_hits[rows, s].astype(np.int32),
+            "closeTo": self.shown.place_of_row[result.close_rows[rows, s]],
+            "liked": _examples(result, rows, relevance >= (0.5 if tones is None else 1), asked.like),
+            "unliked": _examples(result, rows, relevance == 0, asked.unlike),
+            "sentiments": None if tones is None else (tones[rows, s] + 1).astype(np.uint8) * near,
+            "quotes": _quotes(result, s, self.shown, near),
+        }
+
+    def spellings(self, result: Result, s: int, sample: int = SPELLING_SAMPLE) -> list[str]:
+        return _spellings(result, s, self.shown.rows, sample)
+
+    def topic_findings(self, result: Result) -> list[list[dict[str, Any]]]:
+        return self._findings(self._compared(result, "topics"), len(result.topics))
+
+    def figures(self, result: Result) -> list[dict[str, Any]]:
+        """For each aspect, what depends on the others too."""
+        compared = self._compared(result, "aspects") if result.aspects else []
+        impacts = self.score.impacts(result) if self.score else {}
+        return [
+            {"findings": found, "trends": _trends(compared, s), "impacts": impacts.get(result.aspects[s].name)}
+            for s, found in enumerate(self._findings(compared, len(result.aspects)))
+        ]
 
     def _compared(self, result: Result, of: str) -> list[Differences]:
         series = series_of(result, of)
@@ -191,33 +228,23 @@ def _column(result: Result, values: Values, grouping: Grouping | None, note: str
     }
 
 
-def _aspect(result: Result, s: int, shown: Shown) -> dict[str, Any]:
-    found, rows, position = result.aspects[s], shown.rows, result.aspect_positions[s]
+def _aspect(result: Result, s: int) -> dict[str, Any]:
+    found, position = result.aspects[s], result.aspect_positions[s]
     asked = found.definition
-    relevance = result.relevance[rows, s]
-    near = relevance >= min(LOWEST_CUTOFF, asked.cutoff)
     return {
         "name": asked.name,
         "parent": result.aspect_named(asked.parent) if asked.parent else None,
         "family": result.families[s],
         "keywords": found.keywords,
-        "hits": _spellings(result, s, rows),
+        "ownKeywords": len(asked.keywords),
         "extension": list(found.extension),
         "struck": asked.strike,
         "missing": found.missing_in_words,
         "cutoff": asked.cutoff,
         "position": position.tolist() if np.isfinite(position).all() else None,
-        "relevance": relevance.astype(np.float32),
-        "matches": result.matches[rows, s].astype(np.uint8),
-        "keywordOf": result.keyword_hits[rows, s].astype(np.int32),
-        "closeTo": shown.place_of_row[result.close_rows[rows, s]],
-        "liked": _examples(result, rows, relevance >= 0.5, asked.like),
-        "unliked": _examples(result, rows, relevance == 0, asked.unlike),
         "description": asked.description,
         "reading": {"positive": "praise only", "negative": "complaints only"}.get(found.side or ""),
         "unsure": found.unsure,
-        "sentiments": None if result.sentiments is None else (result.sentiments[rows, s] + 1).astype(np.uint8) * near,
-        "quotes": _quotes(result, s, shown, near),
         "checked": found.audit and "Of all texts, not only these: " * bool(result.part) + in_words(found.audit),
     }
 
@@ -233,10 +260,10 @@ def _examples(result: Result, rows: np.ndarray, possible: np.ndarray, examples: 
     return places[among(result.corpus.texts_at(rows[places]), examples)].tolist()
 
 
-def _spellings(result: Result, s: int, rows: np.ndarray) -> list[str]:
+def _spellings(result: Result, s: int, rows: np.ndarray, sample: int) -> list[str]:
     """How the texts spell an aspect's keywords, such as "Refunded" for "refund"."""
     holders = rows[result.keyword_hits[rows, s] >= 0]
-    texts = set(result.own_texts.at(holders[:: 1 + len(holders) // SPELLING_SAMPLE]))
+    texts = set(result.own_texts.at(holders[:: 1 + len(holders) // sample]))
     tokens, keywords = Tokens(list(texts), result.tokenizer), result.aspects[s].keywords
     spelt = set(keywords)
     for keyword in keywords:

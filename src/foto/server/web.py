@@ -5,20 +5,21 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from threading import Thread
+from threading import Lock, Thread
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from foto.errors import InputError, describe
-from foto.views.viewer import changes
-from foto.views.viewer import session as sessions
+from foto.server import request as requests
+from foto.server.intake import LARGEST_FILE, TOO_LARGE, Intake
+from foto.server.session import Session, StaleError
 from foto.views.viewer.page import document
 
 HOST = "127.0.0.1"
@@ -29,10 +30,9 @@ HEADERS = {
     "X-Frame-Options": "DENY",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-STALE = "Another tab has changed this analysis. This tab now shows that state; make your change again if it still fits."
 
 
-def application(session: sessions.Session, token: str, port: int) -> Starlette:
+def application(present: Callable[[], Session | Intake], token: str, port: int) -> Starlette:
     hosts = {f"{HOST}:{port}", f"localhost:{port}"}
 
     async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -50,7 +50,7 @@ def application(session: sessions.Session, token: str, port: int) -> Starlette:
         return response
 
     async def change(request: Request) -> Response:
-        if (action := request.path_params["action"]) not in sessions.ACTIONS:
+        if (action := request.path_params["action"]) not in (session := present()).actions:
             return PlainTextResponse("Not Found", 404)
         body = b""
         async for chunk in request.stream():
@@ -62,17 +62,35 @@ def application(session: sessions.Session, token: str, port: int) -> Starlette:
         except (ValueError, TypeError, RecursionError):
             return PlainTextResponse("The request is not a JSON object of valid text.", 400)
         try:
-            reply = await run_in_threadpool(session.handle, action, changes.Request(fields))
-        except sessions.StaleError:
-            return PlainTextResponse(STALE, 409)
+            reply = await run_in_threadpool(session.handle, action, requests.Request(fields))
+        except StaleError as error:
+            return PlainTextResponse(str(error), 409)
         except (InputError, OSError) as error:
             return PlainTextResponse(describe(error), 400)
         return _packed(reply) if isinstance(reply, bytes) else JSONResponse(reply)
 
+    async def upload(request: Request) -> Response:
+        if not isinstance(intake := present(), Intake):
+            return PlainTextResponse("This server has an analysis already. Reload the page.", 404)
+        if int(request.headers.get("content-length", 0)) > LARGEST_FILE:
+            return PlainTextResponse(TOO_LARGE, 413)
+        try:
+            return JSONResponse({"file": await intake.receive(request.query_params.get("name", ""), request.stream())})
+        except (InputError, OSError, ClientDisconnect) as error:
+            return PlainTextResponse(describe(error), 400)
+
+    def corpus(request: Request) -> Response:
+        session = present()
+        return _packed(session.corpus) if isinstance(session, Session) else PlainTextResponse("Not Found", 404)
+
+    async def status(request: Request) -> Response:
+        return JSONResponse(present().status())
+
     routes = [
-        Route("/", lambda request: HTMLResponse(document(f"foto: {session.folder.resolve().name}", {}))),
-        Route("/api/corpus", lambda request: _packed(session.corpus)),
-        Route("/api/answer", lambda request: _packed(session.answer())),
+        Route("/", lambda request: HTMLResponse(document(present().title, {}))),
+        Route("/api/corpus", corpus),
+        Route("/api/status", status),
+        Route("/api/upload", upload, methods=["POST"]),
         Route("/api/{action}", change, methods=["POST"]),
     ]
     return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])
@@ -85,30 +103,41 @@ def _packed(content: bytes) -> Response:
 class Server:
     """Listens from the moment it is made, so that its address can be opened at once."""
 
-    def __init__(self, session: sessions.Session, port: int) -> None:
+    def __init__(self, first: Session | Intake, port: int) -> None:
         try:
             self._socket = socket.create_server((HOST, port))
         except OSError as error:
             raise InputError(f"Port {port} is taken or not allowed. Choose another with --port.") from error
+        # Or else a small answer waits 40 ms for the acknowledgement of its headers.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         token, port = secrets.token_urlsafe(24), self._socket.getsockname()[1]
-        self.session, self.address = session, f"http://{HOST}:{port}/?token={token}"
+        self._working: Thread | None = None
+        self._starting = Lock()
+        self._first, self.address = first, f"http://{HOST}:{port}/?token={token}"
         config = uvicorn.Config(
-            application(session, token, port), log_level="error", access_log=False, lifespan="off", ws="none"
+            application(self._present, token, port), log_level="error", access_log=False, lifespan="off", ws="none"
         )
         self._server = uvicorn.Server(config)
 
-    def run(self) -> None:
-        """Returns after Ctrl-C, or after `stop`."""
-        (warming := Thread(target=self._warm_up)).start()
+    def _present(self) -> Session | Intake:
+        """Once a dropped file is fitted, its analysis takes over."""
+        present = (self._first.session if isinstance(self._first, Intake) else None) or self._first
+        with self._starting:
+            if isinstance(present, Session) and not self._working:
+                self._working = Thread(target=present.work, daemon=True)
+                self._working.start()
+        return present
+
+    def run(self, say: Callable[[str], None] = lambda _: None) -> None:
+        """Returns after Ctrl-C or `stop`, once the map has caught up."""
+        self._present()
         with suppress(KeyboardInterrupt), self._socket:
             self._server.run([self._socket])
-        with suppress(KeyboardInterrupt):
-            warming.join()
+        (present := self._present()).stop()
+        if isinstance(present, Session) and not present.journal.is_folded:
+            say("Your changes are saved. Finishing their map; another Ctrl-C leaves that for later.")
+        if self._working:
+            self._working.join()
 
     def stop(self) -> None:
         self._server.should_exit = True
-
-    def _warm_up(self) -> None:
-        with suppress(InputError):  # a missing encoder is reported when an aspect needs it
-            self.session.answer()
-            self.session.warm_up()

@@ -1,0 +1,103 @@
+// The server's part of the page: its buttons at the top, and the dialog in which the user codes.
+
+import { type Child, h, iconButton } from "../dom";
+import { step } from "../focus";
+import type { Server } from "../server";
+import type { State } from "../state";
+import { auditKeys, auditView } from "./audit";
+import { bookView } from "./book";
+import { marksView, newMarks } from "./marks";
+import { newReview, reviewKeys, reviewView } from "./review";
+import type { Bench } from "./types";
+
+const VIEWS: [Bench["view"], string, (state: State) => Bench][] = [
+  ["book", "Code book", () => ({ view: "book", open: null })],
+  ["review", "Review", newReview],
+  ["marks", "Marks", newMarks],
+];
+
+function viewButtons(state: State, tag: string): Child {
+  const { answer, looks } = state;
+  return VIEWS.filter(([view]) => answer.learned || view === "book").map(([view, label, start]) => {
+    const onclick = () => {
+      state.show({ bench: start(state), notice: null, hovered: null, filter: null });
+      document.querySelector<HTMLElement>(".foto .judged input")?.focus();
+    };
+    return h(tag, { "aria-current": looks.bench?.view === view, onclick }, label);
+  });
+}
+
+function undoButton(state: State, server: Server): Child {
+  const last = state.answer.session?.undo;
+  // A review's texts were chosen before the undo, so it starts afresh.
+  const onclick = async () => {
+    if (!(await server.change(state, "undo")) || state.looks.bench?.view !== "review") return;
+    state.show({ bench: newReview(state) });
+    document.querySelector<HTMLElement>(".foto .judged input")?.focus();
+  };
+  return h("button.button", { title: last, disabled: !last, onclick }, "Undo");
+}
+
+export function savedState({ looks, answer }: State): Child {
+  const [{ waiting, down }, { session }] = [looks.link, answer];
+  const words = down ? "Not connected" : waiting ? "Saving…" : session?.mapped ? "Saved" : "Saved · the map follows";
+  return (
+    session &&
+    h("span.saved", { class: down ? "down" : "", title: down ?? `Every change is saved in ${session.folder}` }, words)
+  );
+}
+
+export function benchActions(state: State): Child {
+  const { server } = state;
+  return server && h("div.actions.coding", null, viewButtons(state, "button.button"), undoButton(state, server));
+}
+
+/** It gets all keys of the page, so that they work wherever the focus is. */
+export function benchKey(state: State, event: KeyboardEvent): void {
+  const [{ server }, { bench }, key] = [state, state.looks, event.key.toLowerCase()];
+  if (!server || !bench || (bench.view !== "audit" && bench.view !== "review")) return;
+  if (key === "enter" && (event.target as Element).matches("dialog button")) return;
+  const action = (bench.view === "audit" ? auditKeys(state, server, bench) : reviewKeys(state, server, bench))[key];
+  if (action || step(event)) event.preventDefault();
+  if (!event.repeat) action?.();
+}
+
+export function benchDialog(state: State): Child {
+  const { server, looks } = state;
+  const { bench, notice, link } = looks;
+  if (!bench || !server) return null;
+  const close = () => state.show({ bench: null });
+  const stopped = link.down && `${link.down} Nothing more is taken until it answers.`;
+  const fault = notice?.failed ? notice.text : stopped;
+  const alert = fault && h("p.fault", { role: "alert" }, fault);
+  if (bench.view === "audit")
+    return h(
+      "dialog.audit",
+      { key: "audit", tabindex: -1, "aria-label": "Check the count", onclose: close },
+      h("div", null, auditView(state, server, bench)),
+      alert,
+    );
+  return h(
+    "dialog.bench",
+    { key: "bench", tabindex: -1, "aria-label": VIEWS.find(([view]) => view === bench.view)?.[1], onclose: close },
+    h(
+      "div.tabs",
+      null,
+      viewButtons(state, "button.tab"),
+      savedState(state),
+      undoButton(state, server),
+      iconButton("close", "Close", close),
+    ),
+    h(
+      `div.view.${bench.view}-view`,
+      { key: bench.view },
+      bench.view === "review"
+        ? reviewView(state, server, bench)
+        : bench.view === "marks"
+          ? marksView(state, server, bench)
+          : bookView(state, server, bench),
+    ),
+    alert,
+    h("p.news.quiet", { "aria-live": "polite", dir: "auto" }, !fault && notice?.text),
+  );
+}
