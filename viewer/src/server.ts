@@ -1,7 +1,7 @@
 // Sends changes in the order in which they were made, and takes the server's new answers, part by part.
 
 import { type Answer, type Corpus, unpack } from "./data";
-import { CONFLICT, type Line, type Status } from "./line";
+import { CONFLICT, type Line, type Status, UNREACHABLE } from "./line";
 
 /** Milliseconds between two questions for news: while some are expected, and otherwise. */
 const [SOON, LATER] = [120, 1500];
@@ -108,6 +108,9 @@ export class Server {
       try {
         const { version, busy, progress, trouble } = await this.line.ask<Status>("status");
         if (version !== state.answer.session?.version) await this.inTurn(() => this.refresh(state, version));
+        const { notice } = state.looks;
+        if (notice?.text.startsWith(UNREACHABLE))
+          state.show({ notice: { ...notice, text: notice.text.replace(UNREACHABLE, "The server answers again.") } });
         if (link.down || String(progress) !== String(link.progress)) this.tell(state, { down: null, progress });
         if (trouble && trouble !== this.trouble) state.show({ notice: { text: trouble, failed: true } });
         this.trouble = trouble;

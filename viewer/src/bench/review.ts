@@ -42,8 +42,9 @@ function leastSure(state: State, { behind }: Pick<Review, "behind">): Card | nul
     if (better && !seen.has(corpus.texts[i])) text = i;
   });
   if (text < 0) return null;
+  const first = (aspect: Aspect) => Number(aspects.includes(aspect));
   const rows = teachable(answer.aspects)
-    .sort((a, b) => b.matches[text] - a.matches[text] || b.relevance[text] - a.relevance[text])
+    .sort((a, b) => first(b) - first(a) || b.matches[text] - a.matches[text] || b.relevance[text] - a.relevance[text])
     .map(({ name, matches, sentiments }) => {
       const said = matches[text] && (sentiments?.[text] || NEUTRAL);
       return { aspect: name, said, tone: said };
