@@ -1,6 +1,7 @@
 """Runs foto and its peers on the same texts, as whole processes, and prints time, memory and quality."""
 
 import argparse
+import gzip
 import json
 import subprocess
 import sys
@@ -68,19 +69,48 @@ def quality(found: dict, table: pd.DataFrame, aspects: list[dict], tokens: Token
     return figures
 
 
-def in_server(folder: Path, questions: list[str]) -> float:
-    """The median time from sending a new aspect to having the whole answer. Each is taken back before the next."""
-    opener, seconds = build_opener(ProxyHandler({})), []
+def in_server(folder: Path, questions: list[str]) -> dict[str, float]:
+    """Median seconds from sending a new aspect to its saved count and texts, and to its map; and for one mark on it.
+
+    As the page does, it names the parts of the answer that it holds. Each aspect is taken back before the next.
+    """
+    opener, held, seconds = build_opener(ProxyHandler({})), {}, {"count": [], "map": [], "mark": []}
+
+    def send(action: str, fields: dict | None = None) -> bytes:
+        body = None if fields is None else json.dumps(fields).encode()
+        return opener.open(Request(f"{base}/api/{action}", body, {"Authorization": f"Bearer {token}"})).read()
+
+    def answer(action: str, **fields: object) -> dict:
+        content = gzip.decompress(send(action, fields | held))
+        found = json.loads(content[4 : 4 + int.from_bytes(content[:4], "little")])
+        tags = [tag for part in (found, *found["aspects"]) for tag in part["uses"]]
+        held.update(revision=found["session"]["revision"], held=tags)
+        return found
+
+    def rest() -> None:
+        while json.loads(send("status"))["busy"]:
+            time.sleep(0.05)
+
     with subprocess.Popen(foto_command("serve", folder, "--no-browser"), stdout=subprocess.PIPE, text=True) as server:
         base, token = server.stdout.readline().split()[1].split("/?token=")
-        time.sleep(10)  # as long as a person takes to look at the page
-        for number, words in enumerate(questions):
-            for revision, action in enumerate(["add", "undo"], start=2 * number):
-                body, start = json.dumps({"revision": revision, "words": words}).encode(), time.perf_counter()
-                opener.open(Request(f"{base}/api/{action}", body, {"Authorization": f"Bearer {token}"})).read()
-                seconds.append(time.perf_counter() - start)
+        answer("answer")
+        for row, words in enumerate(questions):
+            rest()
+            start, found = time.perf_counter(), answer("add", words=words)
+            seconds["count"].append(time.perf_counter() - start)
+            while not found["session"]["mapped"]:
+                time.sleep(0.05)
+                if json.loads(send("status"))["version"] != found["session"]["version"]:
+                    found = answer("answer")
+            seconds["map"].append(time.perf_counter() - start)
+            rest()
+            start = time.perf_counter()
+            answer("mark", aspect=found["aspects"][-1]["name"], row=row, relevant=False)
+            seconds["mark"].append(time.perf_counter() - start)
+            answer("undo")
+            answer("undo")
         server.terminate()
-    return float(np.median(seconds[::2]))
+    return {name: float(np.median(own)) for name, own in seconds.items()}
 
 
 def compare(name: str, data: Path, python: Path, limit: float, scratch: Path) -> None:
@@ -125,7 +155,8 @@ def compare(name: str, data: Path, python: Path, limit: float, scratch: Path) ->
     print(markdown(results, f"{name}, {len(table):,} texts").replace("nan", ""))
     print(f"foto focus: {focus:.1f} s, {whole / focus:.0f} times faster than that BERTopic run.")
     print(f"BERTopic's refit on ready vectors: {refit:.1f} s.")
-    print(f"A new aspect in the server: {live:.2f} s, {refit / live:.0f} times faster than that.\n", flush=True)
+    print(f"A new aspect in the server: {live['count']:.2f} s, {refit / live['count']:.0f} times faster than that.")
+    print(f"Its map: {live['map']:.2f} s. One mark: {live['mark']:.2f} s.\n", flush=True)
 
 
 def main() -> None:

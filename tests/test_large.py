@@ -16,13 +16,13 @@ from sklearn.metrics import adjusted_rand_score
 import foto
 from foto.geometry import unit
 from foto.progress import silent
+from foto.server.request import Request
+from foto.server.session import Session
 from foto.table import splitting
 from foto.table.corpus import as_corpus
 from foto.vectors import tuning
 from foto.vectors.lookup import Lookup
 from foto.vectors.neighbours import Features
-from foto.views.viewer.changes import Request
-from foto.views.viewer.session import Session
 from foto.workers.local import Workers
 
 pytestmark = pytest.mark.xdist_group("large")
@@ -210,16 +210,17 @@ def test_the_commands_that_read_an_analysis_count_all_rows(saved, run, tmp_path)
 
 def test_the_server_asks_edits_and_saves(saved, tmp_path):
     foto.load(saved).save(folder := tmp_path / "served")
-    session = Session(foto.load(folder)._result, folder)
+    session = Session(folder)
     changes = [
         ("add", {"words": "kitchen=kettle"}),
         ("mark", {"aspect": "rare", "row": 2001, "relevant": True}),
         ("split", {"topic": 0, "parts": 2}),
-        ("save", {}),
     ]
     for action, fields in changes:
         fields = fields | ({"topic": session.result.topics[0].id} if "topic" in fields else {})
         session.handle(action, Request({**fields, "revision": session.revision}))
+        if action == "add":
+            session.fold()
     documents = foto.load(folder).documents()
     assert (documents["match_kitchen"] == (TABLE["theme"] == 3)).mean() > 0.99
     assert documents["match_rare"][2001]

@@ -103,7 +103,7 @@ def place(
         placed = pipeline(result.model).place(without_parents(result), new, append, vectors, progress, workers, novelty)
     placed = with_parents(placed, result.book)
     stale = [f"The audit of '{a.name}' was of the earlier texts, and is not kept." for a in result.aspects if a.audit]
-    aspects = [replace(aspect, audit=None, judgements=()) for aspect in placed.aspects]
+    aspects = [replace(aspect, audit=None, judgements=(), check=None, reviews=()) for aspect in placed.aspects]
     notices = [*new.notices, *placed.notices, *stale, *unweighted]
     placed = replace(placed, aspects=aspects, notices=notices, weight=None, batches=())
     if append:

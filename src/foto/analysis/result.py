@@ -44,6 +44,10 @@ class FoundAspect:
     """Whether its count is likely to be far off."""
     inherited: Sequence[str] = ()
     """Of a parent: the keywords of all below it."""
+    check: Mapping[str, Any] | None = None
+    """The sample that is being judged in the server, as it was drawn."""
+    reviews: Sequence[tuple[int, str, str]] = ()
+    """Rows of the server's review, with the model's sentiment beforehand and the user's; "" for no match."""
 
     @property
     def keywords(self) -> Sequence[str]:

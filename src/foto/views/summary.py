@@ -31,7 +31,8 @@ def headline(result: Result, shown: Sequence[int]) -> str:
     texts += f" {result.part.words}" if result.part else ""
     if not names:
         return f"The topics of {texts}"
-    return f"{texts}, focused on {listed(names) if len(listed(names)) <= 60 else counted(len(names), 'aspect')}"
+    count = counted(sum(bool(result.aspects[s].definition.keywords) for s in shown) or len(names), "aspect")
+    return f"{texts}, focused on {listed(names) if len(listed(names)) <= 60 else count}"
 
 
 def overview(result: Result, examples: int = 3) -> RenderableType:
