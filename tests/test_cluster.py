@@ -129,9 +129,9 @@ def test_the_client_reads_no_shard_and_each_worker_loads_the_encoder_once(
     cluster, files, encoder, tmp_path, monkeypatch
 ):
     def loads():
-        from foto.vectors.sentences.encoder import _on_worker
+        from foto.vectors.sentences.encoder import on_worker
 
-        return _on_worker.cache_info().misses
+        return on_worker.cache_info().misses
 
     for name in ("foto.table.shards._read", "foto.focusmap.shards.read_saved"):
         monkeypatch.setattr(name, lambda *arguments: pytest.fail("The client read a shard."))

@@ -66,7 +66,7 @@ def trained(table: np.ndarray, ids: np.ndarray, wanted: np.ndarray, adapter: dic
     def loss(weights: dict, ids: np.ndarray, embedded: np.ndarray, wanted: np.ndarray) -> jax.Array:
         shares = jnp.exp(weights["log_weights"][ids]) * (ids > 0)
         sums = [jnp.einsum("bt,btw->bw", shares, own) for own in (embedded, weights["corrections"][ids])]
-        found = normalised(from_sums(weights, jnp.hstack(sums)))
+        found = normalised(from_sums(weights, jnp.hstack(sums) @ weights["mix"]))
         return -(found * wanted + adapted(found) * adapted(wanted)).sum(axis=1).mean()
 
     @jax.jit
@@ -98,7 +98,7 @@ if __name__ == "__main__":
     weights = trained(table, ids[HELD_OUT:], wanted[HELD_OUT:], adapter_for(encoder).weights)
     shares = np.exp(weights["log_weights"])[held := ids[:HELD_OUT], None] * (held > 0)[..., None]
     sums = np.hstack([(shares * own[held]).sum(axis=1) for own in (table, weights["corrections"])])
-    print(f"cosine {(unit(from_sums(weights, sums)) * wanted[:HELD_OUT]).sum(axis=1).mean():.3f}")
+    print(f"cosine {(unit(from_sums(weights, sums @ weights['mix'])) * wanted[:HELD_OUT]).sum(axis=1).mean():.3f}")
     step = np.abs(corrections := weights.pop("corrections")).max(axis=0) / 127
     stored = {name: own.astype(np.float16) for name, own in weights.items()}
     save_file(stored | {"steps": np.rint(corrections / step).astype(np.int8), "step": step}, given.out)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 
@@ -13,14 +12,13 @@ from foto.geometry import unit
 from foto.progress import Progress
 from foto.records import Record
 from foto.sentiment.model import sentiment_model
-from foto.table.shards import ShardedTable, read_texts
 from foto.vectors.search import nearest
 from foto.vectors.sentences.bridge import Bridge, bridge_to
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import MULTILINGUAL_ENCODER, PINNED
 from foto.vectors.sentences.hub import Unavailable
 from foto.vectors.sentences.static import StaticEncoder
-from foto.words.aside import Aside, OwnTexts
+from foto.words.aside import OwnTexts
 from foto.words.foreign import count_foreign, foreign_languages, in_words
 from foto.words.tokens import Tokenizer
 from foto.workers.local import Workers
@@ -158,15 +156,8 @@ def find_minority(
 
 
 def _count(texts: OwnTexts, minority: Minority, workers: Workers, progress: Progress) -> Counter[str]:
-    if not isinstance(table := texts.corpus.stored, ShardedTable):
-        return count_foreign(texts, minority.main, minority.languages)
-    parts = zip(table.paths, table.starts.tolist(), table.sizes, strict=False)
-    shards = [(path, texts.aside.between(start, start + size)) for path, start, size in parts]
-    shared = texts.corpus.text_column, minority
-    return sum(workers.map(_count_shard, shards, shared, "Telling the languages", progress), Counter())
+    return sum(texts.in_parts(_count_part, minority, workers, "Telling the languages", progress), Counter())
 
 
-def _count_shard(shard: tuple[Path, Aside], shared: tuple[str, Minority]) -> Counter[str]:
-    (path, aside), (column, minority) = shard, shared
-    texts = read_texts(path, column)
-    return count_foreign(aside.own(texts, np.arange(len(texts))), minority.main, minority.languages)
+def _count_part(texts: Sequence[str], minority: Minority) -> Counter[str]:
+    return count_foreign(texts, minority.main, minority.languages)

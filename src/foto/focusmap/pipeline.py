@@ -60,7 +60,8 @@ def fit(
     tokenizer, texts = settings.read(corpus, workers, progress)
     telling = [] if tokenizer.language else texts.at(np.array(telling_rows(len(corpus)), int), workers)
     reader = choose_reader(encoder_name, vectors, settings, language_of(telling, settings, tokenizer), corpus.question)
-    reader, notices = reader.ignoring(tokenizer.ignored).with_languages_of(texts, vectors, workers, progress)
+    reader = reader.tutored(texts, workers, progress).ignoring(tokenizer.ignored)
+    reader, notices = reader.with_languages_of(texts, vectors, workers, progress)
     shards = Shards(texts, encode_shards(texts, reader, reader.source(vectors), workers, progress), workers, progress)
     shards = _linked(shards, sample := fit_sample(shards, tokenizer, reader, settings))
     aspects = aspects(shards, sample, reader) if callable(aspects) else aspects

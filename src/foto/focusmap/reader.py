@@ -13,6 +13,7 @@ from foto.aspects.definition import Aspect
 from foto.errors import InputError
 from foto.focusmap.encoding import Distinct, Encoded
 from foto.focusmap.minority import Minority, MixedPassages, find_minority
+from foto.focusmap.tutoring import tutoring_passages
 from foto.geometry import unit
 from foto.labels import first_copies
 from foto.progress import Progress
@@ -23,7 +24,7 @@ from foto.sentiment.opinions import in_context, question_lean
 from foto.topics.groups import Meaning
 from foto.vectors.passages import Passages
 from foto.vectors.sentences.adapter import adapter_for
-from foto.vectors.sentences.distilled import DistilledEncoder
+from foto.vectors.sentences.distilled import Corrections, DistilledEncoder
 from foto.vectors.sentences.encoder import PRECISION, Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from foto.vectors.sentences.static import StaticEncoder
@@ -51,14 +52,28 @@ class Reader(Record, frozen=True):
     """Words whose meaning is taken out of the vectors that texts are mapped by."""
     revision: str | None = None
     minority: Minority | None = None
-    distilled: bool = False
+    corrections: Corrections | None = None
+    """Of the fast English encoder, for this corpus."""
 
     @cached_property
     def encoder(self) -> Encoder | None:
         if self.encoder_name is None:
             return None
-        kind = DistilledEncoder if self.distilled else StaticEncoder if self.static else Encoder
-        return kind(self.encoder_name, self.revision, self.identity)
+        if self.corrections:
+            encoder = DistilledEncoder(self.encoder_name, self.revision, self.identity)
+            encoder.corrections = self.corrections
+            return encoder
+        return (StaticEncoder if self.static else Encoder)(self.encoder_name, self.revision, self.identity)
+
+    def tutored(self, texts: OwnTexts, workers: Workers, progress: Progress) -> "Reader":
+        """With the distilled encoder, where there is one, fitted to these texts."""
+        if self.own_vectors or not (self.language and self.encoder_name and DistilledEncoder.serves(self.encoder)):
+            return self
+        if not (passages := tutoring_passages(texts, self.language, workers, progress)):
+            return self
+        (encoder := DistilledEncoder(self.encoder_name, self.revision, self.identity)).fit(passages, progress)
+        vars(reader := self.replace(corrections=encoder.corrections)).update(encoder=encoder)
+        return reader
 
     def with_languages_of(
         self, texts: OwnTexts, vectors: np.ndarray | None, workers: Workers, progress: Progress
@@ -101,7 +116,7 @@ class Reader(Record, frozen=True):
         encoder, adapter = self.encoder, adapter_for(self.encoder) if self.language else None
         if encoder is None:
             return None
-        return lambda phrases: (adapter or np.asarray)(encoder.encode(phrases).astype(np.float32))
+        return lambda phrases: (adapter or np.asarray)(encoder.exact.encode(phrases).astype(np.float32))
 
     def meaning_of(self, texts: Encoded) -> Meaning | None:
         """For choosing among names."""
@@ -199,13 +214,11 @@ def choose_reader(
     if not name:
         return Reader(None, None, False, True, language, lean)
     encoder = (StaticEncoder if settings.fast else Encoder)(name)
-    if distilled := settings.fast and DistilledEncoder.serves(encoder):
-        encoder = DistilledEncoder(name)
     if vectors is not None and encoder.width != vectors.shape[1]:
         raise InputError(f"The vectors have {vectors.shape[1]} dimensions, and the encoder's have {encoder.width}.")
     reader = Reader(
         encoder.name, encoder.identity, settings.fast, vectors is not None, language, lean, revision=encoder.revision
-    ).replace(distilled=distilled)
+    )
     vars(reader).update(encoder=encoder)
     return reader
 

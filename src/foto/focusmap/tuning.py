@@ -18,3 +18,6 @@ MOST_SEARCHED: Final = 4000  # bounds an exact search among an aspect's or a the
 SAME_TOPIC: Final = 0.75  # sharing this much with an earlier topic, one keeps its id and name
 SAME_WORDS: Final = 0.95  # and from here on its words, so that they do not flicker
 EXTENSION_TERMS: Final = 8  # as many added words as a reader takes in
+
+TUTORING_SHARE: Final = 0.05  # of the rows: so many passages correct the fast encoder, at a twentieth of the cost
+TUTORING_PASSAGES: Final = 1200, 4000  # with fewer, most of a trade's words are unseen; the solve is cubic

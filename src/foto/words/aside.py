@@ -1,11 +1,11 @@
 """What was set aside of a corpus's texts. `OwnTexts` gives the rest, and is what every model reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from foto.words.own_words import QUOTED, RECURRING, SIGNATURE, OwnWords, kept
 from foto.words.passages import Span
 from foto.workers.local import Workers
 
+Outcome = TypeVar("Outcome")
 BLOCK = 50_000
 
 
@@ -156,8 +157,29 @@ class OwnTexts(Sequence[str]):
     def at(self, rows: np.ndarray, workers: Workers | None = None) -> list[str]:
         return self.aside.own(self.corpus.texts_at(rows, workers), rows)
 
+    def in_parts(
+        self,
+        function: Callable[[Sequence[str], Any], Outcome],
+        shared: Any,
+        workers: Workers,
+        stage: str,
+        progress: Progress,
+    ) -> list[Outcome]:
+        """`function(texts, shared)` for each shard's texts, or once for a table in memory."""
+        if not isinstance(table := self.corpus.stored, ShardedTable):
+            return [function(self, shared)]
+        parts = zip(table.paths, table.starts.tolist(), table.sizes, strict=False)
+        shards = [(path, self.aside.between(start, start + size)) for path, start, size in parts]
+        return workers.map(_on_shard, shards, (function, self.corpus.text_column, shared), stage, progress)
+
     def followed_by(self, other: "OwnTexts") -> "OwnTexts":
         return OwnTexts(self.corpus.followed_by(other.corpus), Aside.joined([self.aside, other.aside], [0, len(self)]))
+
+
+def _on_shard(shard: tuple[Path, Aside], asked: tuple[Callable[[Sequence[str], Any], Outcome], str, Any]) -> Outcome:
+    (path, aside), (function, column, shared) = shard, asked
+    texts = read_texts(path, column)
+    return function(aside.own(texts, np.arange(len(texts))), shared)
 
 
 def own_texts(corpus: Corpus, rules: OwnWords, workers: Workers, progress: Progress) -> OwnTexts:

@@ -43,7 +43,7 @@ class Encoder:
         self._loading, self.uses_cache = Lock(), True
 
     def __reduce__(self) -> tuple:
-        return _on_worker, (type(self), self.name, self.revision, self.identity)
+        return on_worker, (type(self), self.name, self.revision, self.identity)
 
     @cached_property
     def width(self) -> int:
@@ -52,6 +52,11 @@ class Encoder:
     @property
     def identity(self) -> str:
         return self.files.identity
+
+    @property
+    def exact(self) -> "Encoder":
+        """The best of those that give vectors in this one's space. Keywords are few, and much depends on them."""
+        return self
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Each distinct text is encoded once, and not at all if the cache has it."""
@@ -140,7 +145,7 @@ def _shared_start(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 @lru_cache(maxsize=1)
-def _on_worker(kind: type[Encoder], name: str, revision: str | None, identity: str) -> Encoder:
+def on_worker(kind: type[Encoder], name: str, revision: str | None, identity: str) -> Encoder:
     """Loaded once in each of a cluster's workers, where it leaves nothing of the user's texts in a cache."""
     try:
         encoder = kind(name, revision, identity)

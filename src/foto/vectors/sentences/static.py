@@ -24,11 +24,13 @@ class StaticEncoder(Encoder):
         vectors = np.empty((len(texts), self._table.shape[1]), PRECISION)
         for start in range(0, len(texts), CHUNK):
             progress("Encoding the texts", start, len(texts))
-            ids = self.token_ids(texts[start : start + CHUNK])
-            flat, ends = np.fromiter(chain.from_iterable(ids), np.int32), np.cumsum([0, *map(len, ids)])
-            counts = sparse.csr_array((np.ones(len(flat), np.float32), flat, ends), (len(ids), len(self._table)))
-            vectors[start : start + CHUNK] = unit(self._vectors(counts))
+            vectors[start : start + CHUNK] = unit(self._vectors(self._counts(texts[start : start + CHUNK])))
         return vectors
+
+    def _counts(self, texts: Sequence[str]) -> sparse.csr_array:
+        ids = self.token_ids(texts)
+        flat, ends = np.fromiter(chain.from_iterable(ids), np.int32), np.cumsum([0, *map(len, ids)])
+        return sparse.csr_array((np.ones(len(flat), np.float32), flat, ends), (len(ids), len(self._table)))
 
     def _vectors(self, counts: sparse.csr_array) -> np.ndarray:
         return counts @ self._table
