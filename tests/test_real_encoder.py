@@ -61,3 +61,12 @@ def test_the_fast_setting_finds_much_the_same(analysis):
     fast = foto.FocusMap({"refund": ["refund", "money back"]}, fast=True).fit(table).analysis_
     assert f1_score(analysis.documents()["match_refund"], fast.documents()["match_refund"]) > 0.7
     assert fast.place(["Where is the refund for my order?"]).documents()["match_refund"].all()
+
+
+def test_the_fast_setting_gives_a_text_one_vector_whatever_the_order_and_after_saving(tmp_path):
+    texts = foto.load_example()["text"].tolist()[:300]
+    one, other = (foto.FocusMap(["refund"], fast=True).fit(own).analysis_ for own in (texts, texts[::-1]))
+    assert one.documents()["match_refund"].tolist() == other.documents()["match_refund"].tolist()[::-1]
+    one.save(tmp_path / "saved")
+    placed = foto.load(tmp_path / "saved").place(texts[:50]).documents()
+    np.testing.assert_allclose(placed["score_refund"], one.documents()["score_refund"][:50], atol=1e-3)

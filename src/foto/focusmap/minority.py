@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from foto.geometry import unit
+from foto.labels import at_most
 from foto.progress import Progress
 from foto.records import Record
 from foto.sentiment.model import sentiment_model
@@ -19,12 +20,14 @@ from foto.vectors.sentences.files import MULTILINGUAL_ENCODER, PINNED
 from foto.vectors.sentences.hub import Unavailable
 from foto.vectors.sentences.static import StaticEncoder
 from foto.words.aside import OwnTexts
-from foto.words.foreign import count_foreign, foreign_languages, in_words
-from foto.words.tokens import Tokenizer
+from foto.words.foreign import count_foreign, doubtful_share, foreign_languages, in_words
 from foto.workers.local import Workers
 
 LEAST_SHARE = 0.001
 """Fewer foreign texts than this are strays, which are not worth the download and the memory of a second encoder."""
+LEAST_OF_DOUBTFUL = 0.05
+"""Where fewer of the texts that fail the dictionary are surely foreign, most of the others hold names or jargon."""
+LOOKED_AT = 5000
 NEAR_ENOUGH = 0.2
 """The centred cosine from which a text in the main language is on the same matter as a foreign one.
 
@@ -35,27 +38,38 @@ At 0.3 islands remain. Lower, a matter that only foreign texts raise is dissolve
 class Minority(Record, frozen=True):
     main: str
     languages: list[str]
+    strict: bool = False
+    """Whether only a text that is surely foreign counts."""
+
+    @property
+    def expected(self) -> list[str]:
+        return [] if self.strict else self.languages
 
     def among(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array([bool(code) for code in foreign_languages(texts, self.main, self.languages)], bool)
+        return np.array([bool(code) for code in foreign_languages(texts, self.main, self.expected)], bool)
+
+
+class Foreign(Record, frozen=True):
+    """Which of some texts are in a minority's languages."""
+
+    minority: Minority
+    marks: np.ndarray
+
+    def followed_by(self, texts: Sequence[str]) -> "Foreign":
+        return Foreign(self.minority, np.r_[self.marks, self.minority.among(texts)])
 
 
 def across_languages(
-    neighbours: np.ndarray, texts: Sequence[str], meaning: np.ndarray, tokenizer: Tokenizer, first: int = 0
+    neighbours: np.ndarray, foreign: Foreign | None, meaning: np.ndarray, first: int = 0
 ) -> np.ndarray:
     """Every other neighbour of a foreign text, from the `first` on, becomes one in the main language, if that is near.
 
     Foreign texts resemble each other more than their translations. Left alone they form an island in the graph, which
     is then taken for another matter than the aspect's.
     """
-    if not (tokenizer.language and tokenizer.others):
+    if not foreign or not foreign.marks[first:].any() or foreign.marks.all():
         return neighbours
-    minority = Minority(tokenizer.language.partition(",")[0], list(tokenizer.others))
-    if not (foreign := minority.among(texts[first:])).any():
-        return neighbours
-    rows, k = first + np.flatnonzero(foreign), neighbours.shape[1]
-    if not len(usual := np.flatnonzero(~np.r_[minority.among(texts[:first]), foreign])):
-        return neighbours
+    rows, usual, k = first + np.flatnonzero(foreign.marks[first:]), np.flatnonzero(~foreign.marks), neighbours.shape[1]
     centred, neighbours = unit(meaning - meaning.mean(axis=0)), neighbours.copy()
     for row, found, cosines in zip(rows, *nearest(centred[rows], centred[usual], k), strict=True):
         near = usual[found[cosines >= NEAR_ENOUGH]]
@@ -137,8 +151,13 @@ def find_minority(
         codes = ",".join([main, *sorted(sure, key=lambda code: (-sure[code], code))[:5]])
         remedy = f"So few are found by meaning only after a fit with --language {codes}."
         return None, [] if multilingual and not static else [f"{in_words(sure, main)}. {remedy}"]
-    minority = Minority(main, languages)
-    if not (counts := _count(texts, minority, workers, progress)):
+    if known or named:
+        strict = bool(known and known.strict)
+    else:
+        some = texts.at(at_most(np.arange(len(texts)), LOOKED_AT), workers)
+        strict = sure.total() / len(texts) < LEAST_OF_DOUBTFUL * doubtful_share(some, main)
+    minority = Minority(main, languages, strict)
+    if not (counts := sure if strict else _count(texts, minority, workers, progress)):
         return minority, []
     try:
         bridged = bridge_to(encoder)
@@ -160,4 +179,4 @@ def _count(texts: OwnTexts, minority: Minority, workers: Workers, progress: Prog
 
 
 def _count_part(texts: Sequence[str], minority: Minority) -> Counter[str]:
-    return count_foreign(texts, minority.main, minority.languages)
+    return count_foreign(texts, minority.main, minority.expected)

@@ -13,6 +13,7 @@ from foto.focusmap.base_map import BaseMap
 from foto.focusmap.clustering.subjects import Subjects
 from foto.focusmap.encoding import Encoded
 from foto.focusmap.layout.placement import place_among
+from foto.focusmap.minority import Foreign
 from foto.geometry import widened
 from foto.records import Record
 from foto.relevance.protocol import Texts
@@ -62,6 +63,7 @@ class Reference(Record, frozen=True):
     vocabulary: Vocabulary
     affinities: Affinities
     base: BaseMap
+    foreign: Foreign | None = None
 
     def __len__(self) -> int:
         return len(self.affinities.encoded)

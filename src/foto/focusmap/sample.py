@@ -10,7 +10,7 @@ from foto.focusmap import tuning
 from foto.focusmap.affinities import Affinities
 from foto.focusmap.base_map import clustered, fit_base_map
 from foto.focusmap.encoding import Distinct, Encoded
-from foto.focusmap.minority import across_languages
+from foto.focusmap.minority import Foreign, across_languages
 from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.focusmap.sampling import Shards, Subset, draw_sample
@@ -76,7 +76,8 @@ class Sample:
         neighbours[near] = lookup.with_extra(old.features[near], old.neighbours[near], batch.features)
 
         features, encoded = old.features.followed_by(batch.features), Encoded.joined([old.encoded, extra.encoded])
-        neighbours = across_languages(neighbours, self.texts + extra.texts, features.meaning, reference.tokenizer, n)
+        foreign = reference.foreign and reference.foreign.followed_by(extra.texts)
+        neighbours = across_languages(neighbours, foreign, features.meaning, n)
         affinities = Affinities(encoded, features.words, neighbours.astype(np.int32), old.term_weights)
         vars(affinities).update(features=features)  # keeps the sample's centre, and spares a copy
         vars(encoded).update(meaning=features.meaning)
@@ -87,7 +88,7 @@ class Sample:
         of_row[extra.rows] = n + extra.of_row
         later = Tokens(extra.encoded.passages.pieces(extra.texts), reference.tokenizer)
         words = build_vocabulary(later, tuning.EXTRA_TERMS * with_terms)
-        joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base)
+        joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base, foreign)
         tokens = self.tokens.followed_by(later)
         return Sample(joined, Distinct(of_row, encoded), self.texts + extra.texts, tokens, False, self.studied)
 
@@ -103,9 +104,8 @@ def fit_sample(
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
     counts, meaning = vocabulary.count(tokens), drawn.encoded.meaning
     words, neighbours, weights = build_neighbours(meaning, counts, tokenizer.language, settings.fast, shards.progress)
-    affinities = Affinities(
-        drawn.encoded, words, across_languages(neighbours, drawn.texts, meaning, tokenizer), weights
-    )
+    foreign = Foreign(reader.minority, reader.minority.among(drawn.texts)) if reader.minority else None
+    affinities = Affinities(drawn.encoded, words, across_languages(neighbours, foreign, meaning), weights)
     groups = Groups(drawn.texts, distinct.copies, tokens, vocabulary)
     naming = groups.with_meaning(reader.meaning_of(drawn.encoded))
     if placed_on is None:
@@ -114,6 +114,8 @@ def fit_sample(
         batch = placed_on.link(drawn.texts, drawn.encoded)
         cells = renumbered(placed_on.base.cells[np.where(batch.fitted >= 0, batch.fitted, batch.neighbours[:, 0])])
         base = clustered(affinities, naming, placed_on.base_positions(batch), cells).replace(unit=placed_on.base.unit)
-    sample = Sample(Reference(tokenizer, vocabulary, affinities, base), distinct, drawn.texts, tokens, complete)
+    sample = Sample(
+        Reference(tokenizer, vocabulary, affinities, base, foreign), distinct, drawn.texts, tokens, complete
+    )
     vars(sample).update(groups=groups)
     return sample

@@ -5,6 +5,7 @@ It was trained on thousands of aspects of other corpora. training/README.md says
 
 import json
 from functools import cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +29,19 @@ class Calibrator(Record, frozen=True):
     bias: np.ndarray
 
     def log_odds(self, columns: Columns, statistics: Statistics) -> np.ndarray:
-        inputs = ((as_inputs(columns | statistics, self.names) - self.mean) / self.scale).clip(-REACH, REACH)
-        return np.tanh(inputs @ self.hidden + self.hidden_bias) @ self.output + inputs @ self.linear + self.bias
+        """The statistics are the same for all texts, so they only shift the biases."""
+        varies = np.array([name in columns for name in self.names])
+        first = np.column_stack([self.hidden, self.linear])
+        fixed = self._standardised(statistics, ~varies) @ first[~varies] + np.r_[self.hidden_bias, self.bias]
+        sums = first[varies].T @ self._standardised(columns, varies).T
+        sums += fixed[:, None]
+        return self.output @ np.tanh(sums[:-1], out=sums[:-1]) + sums[-1]
+
+    def _standardised(self, known: dict, chosen: np.ndarray) -> np.ndarray:
+        inputs = as_inputs(known, list(compress(self.names, chosen)))
+        inputs -= self.mean[chosen]
+        inputs /= self.scale[chosen]
+        return inputs.clip(-REACH, REACH, out=inputs)
 
 
 def as_inputs(known: dict, names: list[str]) -> np.ndarray:

@@ -14,7 +14,7 @@ from foto.sentiment.tokens import WordPieces
 Head = Callable[[np.ndarray], np.ndarray]
 UNREAD = (0, 3, 0)
 """The logits of a text with nothing to read: neutral."""
-BATCH = 128
+BATCH = 256
 """Passages a step, so that the gates stay in the processor's cache."""
 
 
@@ -42,28 +42,42 @@ def _gru(steps: np.ndarray, seen: np.ndarray, lengths: np.ndarray, direction: st
 
     The longest passages come first, so each step takes only those that have not ended.
     """
-    weight, bias = (_weights()[f"gru.{part}_hh_l0{direction}"] for part in ("weight", "bias"))
-    width = weight.shape[1]
-    # Gate by gate, so that each lies in one piece. The logistic function is by way of tanh, which NumPy vectorises.
-    weight, bias = np.ascontiguousarray(weight.reshape(3, width, width).mT), bias.reshape(3, 1, width)
-    state = np.zeros((steps.shape[1], width), np.float32)
+    weight, bias = _recurrent(direction)
+    state = np.zeros((steps.shape[1], weight.shape[1]), np.float32)
     pooled = state - 1
     for step, rows in enumerate(steps):
         own = state[: (count := np.count_nonzero(lengths > step))]
-        given, held = seen.take(rows[:count], axis=1), own @ weight
-        held += bias
-        gates = given[:2]
+        given = seen.take(rows[:count], axis=1)
+        held = own @ weight if step else np.zeros_like(given)
+        gates, candidate = given[:2], held[2]
         gates += held[:2]
-        gates *= 0.5
         np.tanh(gates, out=gates)
         gates += 1
-        gates *= 0.5
-        candidate = np.tanh(given[2] + gates[0] * held[2])
+        candidate += bias[2]
+        candidate *= gates[0]
+        candidate += given[2]
+        np.tanh(candidate, out=candidate)
         own -= candidate
         own *= gates[1]
+        own *= 0.5
         own += candidate
         np.maximum(pooled[:count], own, out=pooled[:count])
     return pooled
+
+
+@cache
+def _recurrent(direction: str) -> tuple[np.ndarray, np.ndarray]:
+    """Gate by gate, and halved: the logistic function is (1 + tanh(x / 2)) / 2, and NumPy vectorises tanh."""
+    weight, bias = (_weights()[f"gru.{part}_hh_l0{direction}"] / 2 for part in ("weight", "bias"))
+    width = weight.shape[1]
+    return np.ascontiguousarray(weight.reshape(3, width, width).mT), bias.reshape(3, 1, width)
+
+
+def _seen(embedded: np.ndarray, direction: str) -> np.ndarray:
+    """Gates x pieces: all of a step that does not depend on the state."""
+    seen = np.stack(np.hsplit(_linear(embedded, "gru.{}_ih_l0" + direction), 3))
+    seen[:2] = seen[:2] / 2 + _recurrent(direction)[1][:2]
+    return seen
 
 
 def read_english(texts: Sequence[str]) -> np.ndarray:
@@ -76,9 +90,7 @@ def read_english(texts: Sequence[str]) -> np.ndarray:
         _weights()["embeddings"][used] * _weights()["embedding_steps"][used],
         np.cumsum(lengths) - lengths,
     )
-    forward, backward = (
-        np.stack(np.hsplit(_linear(embedded.astype(np.float32), "gru.{}_ih_l0" + way), 3)) for way in ("", "_reverse")
-    )
+    forward, backward = (_seen(embedded.astype(np.float32), way) for way in ("", "_reverse"))
     longest_first = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
     for part in (longest_first[start : start + BATCH] for start in range(0, len(longest_first), BATCH)):
         own, steps = lengths[part], np.arange(lengths[part[0]])[:, None]

@@ -41,11 +41,14 @@ class Lookup:
 
     def neighbours(self, new: Features, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each new text's k nearest, and its mean cosine to the very nearest."""
-        found, products = self.nearest(self.coded(new.meaning), tuning.CANDIDATES)
+        probes = tuning.LOOKUP_PROBES if k > tuning.FAST_NEIGHBOURS else tuning.FAST_LOOKUP_PROBES
+        found, products = self.nearest(self.coded(new.meaning), tuning.CANDIDATES, probes)
         cosines = products / self.scale**2
         return rerank(found, cosines, new.words, self.words, k, self.language), cosines[:, :CLOSEST].mean(axis=1)
 
-    def nearest(self, codes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(
+        self, codes: np.ndarray, count: int, probes: int = tuning.LOOKUP_PROBES
+    ) -> tuple[np.ndarray, np.ndarray]:
         if len(self._codes) <= tuning.EXACT_UP_TO or not len(codes):
             return search.exactly_nearest(codes, self._codes.astype(np.float32), count)
         import faiss
@@ -53,7 +56,8 @@ class Lookup:
         faiss.omp_set_num_threads(devices.cores())
         with _building:
             index = self._index
-        products, found = index.search(codes, count)
+        (parameters := faiss.SearchParametersIVF()).nprobe = probes
+        products, found = index.search(codes, count, params=parameters)
         if len(short := np.flatnonzero((found < 0).any(axis=1))):
             found[short], products[short] = search.exactly_nearest(codes[short], self._codes.astype(np.float32), count)
         return found, products
@@ -88,6 +92,6 @@ class Lookup:
         centres.add(np.rint(unit(np.asarray(clusters.centroids)) * self.scale))
         code = faiss.ScalarQuantizer.QT_8bit_direct_signed
         index = faiss.IndexIVFScalarQuantizer(centres, width, cells, code, metric, False)
-        index.is_trained, index.nprobe = True, tuning.LOOKUP_PROBES
+        index.is_trained = True
         index.add(codes)
         return index

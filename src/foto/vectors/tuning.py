@@ -13,3 +13,4 @@ CELL_TEXTS: Final = 200  # in a cell of the index among fitted texts
 PROBES: Final = 64  # cells searched there; docs/sizing.md has the recall
 LOOKUP_CELL_TEXTS: Final = 50  # smaller cells for placed texts, which are many more
 LOOKUP_PROBES: Final = 96  # cells searched there
+FAST_LOOKUP_PROBES: Final = 32  # for the fast setting's fewer neighbours: 87% of the nearest in place of 94%

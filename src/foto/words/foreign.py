@@ -7,7 +7,7 @@ only if it fails the dictionary and the classifier finds it far likelier in anot
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
 from foto.text import counted
@@ -42,21 +42,33 @@ class _Unknown(dict[str, int]):
         return self[run]
 
 
-def foreign_languages(texts: Sequence[str], main: str, expected: Collection[str] = ()) -> list[str | None]:
-    """For each text its language, or None for the main one."""
-    unknown, fewest = _Unknown(main).__getitem__, 1 if expected else FEWEST_UNKNOWN
+def _dictionary_test(main: str, fewest: int, most_known: float) -> Callable[[str], tuple[str, int, float] | None]:
+    """For a text that fails it: its plain form, its unknown words, and the share of its letters in known ones."""
+    unknown = _Unknown(main).__getitem__
 
-    def is_odd(text: str) -> bool:
-        return sum(map(unknown, text.split())) >= fewest
-
-    @cache
-    def language_of(text: str) -> str | None:
+    def failed(text: str) -> tuple[str, int, float] | None:
+        if sum(map(unknown, (text := text[:BEGINNING]).split())) < fewest:
+            return None
         text = _HANDLE.sub(" ", unicodedata.normalize("NFKC", readable(text)))
         words = set(_WORD.findall(text.lower()))
         known = sum(len(word) for word in words if is_word_of(word, main)) / max(sum(map(len, words)), 1)
         strange = sum(map(unknown, words))
-        if strange < fewest or known > (LIKELY if expected else SURE)[0]:
-            return None
+        return (text, strange, known) if strange >= fewest and known <= most_known else None
+
+    return failed
+
+
+def doubtful_share(texts: Sequence[str], main: str) -> float:
+    """Of the texts that the looser test would hand to the classifier."""
+    return sum(map(bool, map(_dictionary_test(main, 1, LIKELY[0]), texts))) / max(len(texts), 1)
+
+
+def foreign_languages(texts: Sequence[str], main: str, expected: Collection[str] = ()) -> list[str | None]:
+    """For each text its language, or None for the main one."""
+    failed = _dictionary_test(main, 1, LIKELY[0]) if expected else _dictionary_test(main, FEWEST_UNKNOWN, SURE[0])
+
+    @cache
+    def language_of(text: str, strange: int, known: float) -> str | None:
         scores: dict[str, float] = {}
         for code, score in classifier().rank(text):
             scores.setdefault(ALIASES.get(code, code), score)
@@ -69,7 +81,7 @@ def foreign_languages(texts: Sequence[str], main: str, expected: Collection[str]
         sure = strange >= FEWEST_UNKNOWN and known <= SURE[0] and scores[best] - scores[main] >= SURE[1]
         return best if sure else None
 
-    return [language_of(text[:BEGINNING]) if is_odd(text[:BEGINNING]) else None for text in texts]
+    return [found and language_of(*found) for found in map(failed, texts)]
 
 
 def count_foreign(texts: Sequence[str], main: str, expected: Collection[str] = ()) -> Counter[str]:
