@@ -69,4 +69,4 @@ def test_the_fast_setting_gives_a_text_one_vector_whatever_the_order_and_after_s
     assert one.documents()["match_refund"].tolist() == other.documents()["match_refund"].tolist()[::-1]
     one.save(tmp_path / "saved")
     placed = foto.load(tmp_path / "saved").place(texts[:50]).documents()
-    np.testing.assert_allclose(placed["score_refund"], one.documents()["score_refund"][:50], atol=1e-3)
+    np.testing.assert_allclose(placed["relevance_refund"], one.documents()["relevance_refund"][:50], atol=1e-3)

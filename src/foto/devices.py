@@ -92,9 +92,9 @@ def cores() -> int:
     return max(cpu_count() // _tasks.get(), 1)
 
 
-def threads_for(rows: int, least: int = THREADED_FROM) -> AbstractContextManager[None]:
+def threads_for(rows: int, least: int | None = None) -> AbstractContextManager[None]:
     """For all the work on a corpus of this size."""
-    return blas_threads(cores() if rows >= least else 1)
+    return blas_threads(cores() if rows >= (least or THREADED_FROM) else 1)
 
 
 _limits: list[int] = []
