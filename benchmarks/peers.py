@@ -118,7 +118,7 @@ def compare(name: str, data: Path, python: Path, limit: float, scratch: Path) ->
     table[["text"]].to_csv(file)
     aspects, tokens = headline(name) or ASPECTS[name][:3], Tokens(table["text"].tolist(), Tokenizer("en"))
     options = [f"--aspect={key}={','.join(words)}" for key, words in named(aspects).items()]
-    rows, cache = {}, str(scratch / f"cache-{name}")
+    rows = {}
 
     def record(tool: str, run: Run, found: dict | None) -> None:
         seconds = run.seconds - (found or {}).get("refit", 0)
@@ -132,7 +132,7 @@ def compare(name: str, data: Path, python: Path, limit: float, scratch: Path) ->
     for tool, more in (("foto --fast", ["--fast"]), ("foto", [])):
         run = timed(
             foto_command("fit", file, *options, "--topics", TOPICS, *more, "-q", "--out", scratch / "fit"),
-            FOTO_CACHE=cache,
+            FOTO_CACHE=(cache := str(scratch / f"cache of {name} and {tool}")),
         )
         record(tool, run, found_by_foto(scratch / "fit"))
     asking = [

@@ -44,7 +44,7 @@ def main() -> None:
         asked = [f"--aspect=a{i}={','.join(own)}" for i, own in enumerate(keywords)]
         for tool, more in (("foto --fast", ["--fast"]), ("foto", [])):
             command = foto_command("fit", file, *asked, *more, "-q", "--out", scratch / "fit")
-            seconds = timed(command, FOTO_CACHE=str(scratch / "cache")).seconds
+            seconds = timed(command, FOTO_CACHE=str(scratch / f"cache of {tool}")).seconds
             found = foto.load(scratch / "fit").documents().filter(like="match_").to_numpy().T
             rows[tool] = {"seconds": seconds, "match_f1": f1(found)}
         run = timed(

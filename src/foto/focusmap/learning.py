@@ -76,8 +76,9 @@ def learn_aspects(
     drawn = oversampler.draw(
         list(map(_as_taught, sides)), [reader.phrases([*a.keywords, *filter(None, [a.description])]) for a in sides]
     )
+    read: dict[tuple[str, ...], Batch] = {}  # a review gives all aspects the same examples
     new = {
-        a: _learn(_as_taught(a), side, oversampler.sample, own, reader)
+        a: _learn(_as_taught(a), side, oversampler.sample, own, reader, read)
         for (a, side), own in zip(sides.items(), drawn, strict=True)
     }
     return [(known | new)[substance(aspect)] for aspect in aspects]
@@ -94,7 +95,14 @@ def _as_taught(aspect: Aspect) -> Aspect:
     return replace(aspect, like=like, unlike=unlike)
 
 
-def _learn(aspect: Aspect, side: str | None, sample: Sample, drawn: Oversample | None, reader: Reader) -> Learned:
+def _learn(
+    aspect: Aspect,
+    side: str | None,
+    sample: Sample,
+    drawn: Oversample | None,
+    reader: Reader,
+    read: dict[tuple[str, ...], Batch],
+) -> Learned:
     reference, batch = sample.reference, drawn and link_subset(drawn.extra, sample.reference)
     if drawn and batch:
         joined = sample.followed_by(drawn.extra, batch, with_terms=False)
@@ -111,7 +119,9 @@ def _learn(aspect: Aspect, side: str | None, sample: Sample, drawn: Oversample |
 
     if not (aspect.like or aspect.unlike):
         return learned()
-    coded, untaught = _coded(aspect, sample, drawn, reader), learned()
+    if (texts := tuple(sorted({*aspect.like, *aspect.unlike}))) not in read:
+        read[texts] = _coded(texts, sample, drawn, reader)
+    coded, untaught = read[texts], learned()
     labelled = [(own, Labels.of(aspect, own.index)) for own in (coded, sample.batch)]
     relevant = labelled[0][1].judged > 0
     inputs, of_all = (_inputs(untaught, *pair, reference) for pair in labelled)
@@ -126,9 +136,9 @@ def _inputs(learned: Learned, batch: Batch, labels: Labels, reference: Reference
     return Inputs.of(texts := learned.texts(batch, reference), labels, learned.scorer.predict(texts, labels))
 
 
-def _coded(aspect: Aspect, sample: Sample, drawn: Oversample | None, reader: Reader) -> Batch:
+def _coded(examples: Sequence[str], sample: Sample, drawn: Oversample | None, reader: Reader) -> Batch:
     """The examples as texts on the map, in an order that does not depend on how they were given."""
-    texts = sorted(set(map(sample.reference.tokenizer.own_words.of_example, [*aspect.like, *aspect.unlike])))
+    texts = sorted(set(map(sample.reference.tokenizer.own_words.of_example, examples)))
     if reader.own_vectors:
         known = [*sample.texts, *(drawn.extra.texts if drawn else [])]
         vectors = np.vstack([sample.distinct.encoded.vectors, *([drawn.extra.encoded.vectors] if drawn else [])])

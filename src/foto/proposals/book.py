@@ -17,6 +17,7 @@ from foto.proposals import tuning
 from foto.proposals.clusters import recurring_clusters
 from foto.proposals.keywords import Keywords, keywords_of
 from foto.proposals.parents import Proposed, under_parents
+from foto.relevance.protocol import Embed
 from foto.text import listed
 from foto.topics.groups import Groups
 from foto.topics.names import ranked_phrases, shared_out
@@ -70,11 +71,11 @@ def code_book(material: Material, present: Sequence[Aspect]) -> list[Aspect]:
         free = (np.diff(groups.holds.indptr) > 0) & ~np.any([covered, *(own.passages for own in kept)], axis=0)
         found = list(_clusters(material, material.order[free[material.order]][: tuning.MOST_PASSAGES]))
         for cluster in _worth_trying(found, tried := tried or found):
-            if (proposed := _learned(material, cluster)) and _is_new(proposed.passages, covered, kept):
-                kept.append(proposed)
+            if proposed := _learned(material, cluster):
+                kept = _with(proposed, kept, covered, material)
             if len(kept) >= most:
-                return under_parents(_named(kept, groups, present), groups, present)
-    return under_parents(_named(kept, groups, present), groups, present)
+                return under_parents(_named(kept, material, present), groups, present)
+    return under_parents(_named(kept, material, present), groups, present)
 
 
 def _learned(material: Material, cluster: Cluster) -> Proposed | None:
@@ -84,15 +85,18 @@ def _learned(material: Material, cluster: Cluster) -> Proposed | None:
     for count in dict.fromkeys([len(words), min(len(words), 2), 1]):
         # Praise and complaint of one subject are one aspect, even if its words are "rude" and "unfriendly".
         aspect = Aspect(words[:count], description=_described(material.groups, cluster, words[:count]), side="both")
-        claimed = material.claims(aspect)
+        claimed = (proposed := _proposed(aspect, material)).passages
         if claimed.any() and nearness[claimed].mean() >= tuning.FAITHFUL * nearness[cluster.members].mean():
-            return Proposed(aspect, claimed, cluster.centre)
+            return proposed
     return None
 
 
-def _named(kept: Sequence[Proposed], groups: Groups, present: Sequence[Aspect]) -> list[Proposed]:
+def _named(kept: Sequence[Proposed], material: Material, present: Sequence[Aspect]) -> list[Proposed]:
     """After what each really counts, which may be more than its cluster. One that no name fits is dropped."""
+    groups = material.groups
     found = ranked_phrases(groups, [own.passages for own in kept], tuning.CATALOGUE, tuning.JOINED)
+    if groups.meaning and any(found):
+        found = _true_to(kept, found, material, groups.meaning[1])
     kept, ranked, named = list(compress(kept, found)), list(filter(None, found)), []
     names = shared_out(groups, [own.passages for own in kept], ranked, [aspect.name for aspect in present])
     for own, name, phrases in zip(kept, names, ranked, strict=True):
@@ -100,6 +104,32 @@ def _named(kept: Sequence[Proposed], groups: Groups, present: Sequence[Aspect]) 
         usual = next((phrase.parent for phrase in near if phrase.parent), "")
         named.append(own._replace(aspect=replace(own.aspect, name=name.text), usual_parent=usual))
     return named
+
+
+def _true_to(
+    kept: Sequence[Proposed], ranked: Sequence[Sequence[Phrase]], material: Material, embed: Embed
+) -> list[list[Phrase]]:
+    """Of each aspect's names, those that would lead a reader to its passages. They should agree with its keywords."""
+    mean = material.vectors.mean(axis=0)
+    texts = sorted({*(p.text for own in ranked for p in own), *(word for own in kept for word in own.aspect.keywords)})
+    vectors = dict(zip(texts, unit(embed(texts) - mean), strict=True))
+    rated = []
+    for own, phrases in zip(kept, ranked, strict=True):
+        words = unit(np.mean([vectors[word] for word in own.aspect.keywords], axis=0))
+        passages = material.centred[own.passages].mean(axis=0)
+        rated.append([(p, float(vectors[p.text] @ passages), float(vectors[p.text] @ words)) for p in phrases])
+    least = tuning.LEAST_TELLING * np.median([own[0][1] for own in rated if own])
+    return [
+        sorted(
+            (
+                p._replace(merit=p.merit + tuning.AS_KEYWORDS * agreeing)
+                for p, telling, agreeing in own
+                if telling >= least
+            ),
+            key=lambda phrase: -phrase.merit,
+        )
+        for own in rated
+    ]
 
 
 def _clusters(material: Material, free: np.ndarray) -> Iterator[Cluster]:
@@ -131,13 +161,30 @@ def _worth_trying(clusters: list[Cluster], usual: list[Cluster]) -> list[Cluster
     return sorted(clear, key=lambda own: -own.clearness * own.members.sum() ** tuning.SIZE)
 
 
-def _is_new(claimed: np.ndarray, covered: np.ndarray, kept: Sequence[Proposed]) -> bool:
-    size = claimed.sum()
-    return bool(
-        size >= max(tuning.FEWEST_MATCHES, tuning.LEAST_SHARE * len(claimed))
-        and (claimed & covered).sum() < tuning.ALREADY_COVERED * size
-        and all(2 * (claimed & own.passages).sum() < tuning.REPEAT * (size + own.passages.sum()) for own in kept)
-    )
+def _with(proposed: Proposed, kept: list[Proposed], covered: np.ndarray, material: Material) -> list[Proposed]:
+    """An aspect that no reader would tell from an earlier one only lends that its best keywords."""
+    size = (claimed := proposed.passages).sum()
+    if size < max(tuning.FEWEST_MATCHES, tuning.LEAST_SHARE * len(claimed)):
+        return kept
+    if (claimed & covered).sum() >= tuning.ALREADY_COVERED * size:
+        return kept
+    if not (twins := [i for i, own in enumerate(kept) if _are_one(own, proposed)]):
+        return [*kept, proposed]
+    twin, others = kept[first := twins[0]], [own for i, own in enumerate(kept) if i != twins[0]]
+    words = [*twin.aspect.keywords, *proposed.aspect.keywords[: tuning.LENT_KEYWORDS]]
+    if len(words) > tuning.KEYWORDS + tuning.LENT_KEYWORDS:
+        return kept
+    both = _proposed(replace(twin.aspect, keywords=words), material)
+    return kept if any(_are_one(own, both) for own in others) else [*others[:first], both, *others[first:]]
+
+
+def _are_one(one: Proposed, other: Proposed) -> bool:
+    shared, total = (one.passages & other.passages).sum(), one.passages.sum() + other.passages.sum()
+    return bool(2 * shared >= tuning.REPEAT * total or one.centre @ other.centre >= tuning.TWINS)
+
+
+def _proposed(aspect: Aspect, material: Material) -> Proposed:
+    return Proposed(aspect, claimed := material.claims(aspect), unit(material.centred[claimed].sum(axis=0)))
 
 
 def _described(groups: Groups, cluster: Cluster, words: Sequence[str]) -> str:

@@ -35,7 +35,9 @@ def keywords_of(
     members = membership(clusters, len(centres))
     joint, totals = (holds.T @ members).toarray(), holds.sum(axis=0)[:, None]
     merit = (joint / (totals + 2)) ** 1.5 * np.sqrt(joint) * (joint > 1)
-    merit *= 1 if terms is None else (unit(terms) @ centres.T).clip(0) ** 2
+    if terms is not None:
+        near = (unit(terms) @ centres.T).clip(0)
+        merit *= near**2 * (near >= tuning.NEAR_KEYWORD * (near * (merit > 0)).max(axis=0))
     usable, proper = groups.phrases.shares(groups.vocabulary.terms[:KNOWN_TERMS])
     merit *= usable[:, None] >= 0.5
     merit *= merit == merit.max(axis=1, keepdims=True)

@@ -34,7 +34,7 @@ class Inputs(NamedTuple):
         log_odds = logit(untaught.relevance.clip(1e-9, 1 - 1e-9))
         hits = labels.keyword >= 0
         log_odds = np.where(hits & (log_odds >= 0), log_odds.clip(tuning.LEAST_HIT), log_odds)
-        return cls(log_odds, hits, unit(weights.astype(np.float32) @ texts.parts.meaning), texts.whole.words)
+        return cls(log_odds, hits, unit(weights.astype(np.float32).tocsr() @ texts.parts.meaning), texts.whole.words)
 
     def centre(self) -> np.ndarray:
         """Of the aspect. Seen from there its texts differ, so a mark on one does not speak for all."""

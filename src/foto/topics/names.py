@@ -94,9 +94,12 @@ def _capitalised(text: str) -> str:
 
 
 def _answers(groups: Groups, members: np.ndarray) -> list[str]:
-    """A group without nouns, such as of "Very good", is best named by its commonest short answer."""
+    """A group without nouns, such as of "Very good", is best named by its commonest short answer, or most typical."""
     counts: Counter[str] = Counter()
-    for i in np.flatnonzero(members & ~groups.phrases.names_someone).tolist():
+    rows = np.flatnonzero(members & ~groups.phrases.names_someone)
+    if groups.meaning and len(rows):
+        rows = rows[np.argsort(-(own := groups.meaning[0][rows]) @ own.mean(axis=0), kind="stable")]
+    for i in rows.tolist():
         if _PLAIN_ANSWER.fullmatch(text := groups.texts[i].strip(" .!")):
             counts[" ".join(text.split()).capitalize()] += groups.copies[i]
     return [f"“{text}”" for text, _ in counts.most_common(3)]

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from foto.topics import tuning
 from foto.topics.catalogue import catalogue
-from foto.topics.usage import NOUNS, Grammar, Usage, any_of
+from foto.topics.usage import NOUNS, POSSESSIVE, Grammar, Usage, any_of
 from foto.words.brands import shared_brands
 from foto.words.tagger import ADJECTIVE, ING, NOUN, OTHER, PERSON, PROPER, VERB, word_classes
 from foto.words.tokens import Term, Tokens
@@ -187,7 +187,7 @@ class NounPhrases(Grammar):
                 if uses >= tuning.FEWEST_USES:
                     starts = runs[sound & (ids == run).all(axis=1), 0]
                     particle = Usage(self, run[-1], starts + length - 1).particle
-                    yield frozenset(run), tokens.commonest_spelling(starts, length) + particle, uses
+                    yield frozenset(run), POSSESSIVE.sub("", tokens.commonest_spelling(starts, length)) + particle, uses
 
     @cached_property
     def _cued(self) -> sparse.csc_array:

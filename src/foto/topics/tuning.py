@@ -10,6 +10,7 @@ NOUNISH: Final = 0.3  # the share of its uses as a noun from which a word may he
 PERSON: Final = 0.25  # the share of its uses as a person's name from which it stands in none
 PARTICLE: Final = 0.5  # the share of its uses before "up" or "out" from which the two are one word
 NEAR: Final = 5  # within so many tokens, an adjective or a verb is said of a noun
+SAID_OF: Final = 0.2  # in this share of its uses at least, with no other noun between
 PASSIVE: Final = 0.3  # the share of its uses after "was" or "got" from which a participle can stand before a noun
 FEWEST_USES: Final = 2  # one use may be a slip of the writer's, or of the tagger's
 JOINED_NOUNS: Final = 4  # of a mixed group's nouns, two may be joined by "and"

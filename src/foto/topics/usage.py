@@ -10,6 +10,7 @@ from foto.words.tagger import ADJECTIVE, CLASSES, ING, NOUN, PAST, PROPER, VERB
 from foto.words.tokens import Tokens
 
 PARTICLES = "up", "out", "off", "back"
+POSSESSIVE = re.compile("['’]s$")
 _NOMINAL = re.compile(r"(?:icat|l?at|t|e)?(?:ion|ment|al|ance|ence|y|ure)s?")
 
 
@@ -36,6 +37,17 @@ class Grammar:
             found.setdefault((word := self.tokens.spellings[i].lower())[:4], []).append(word)
         return found
 
+    def nearest_nouns(self, places: np.ndarray) -> np.ndarray:
+        """For each place, the keys of the last noun before it and of the first after it; -1 if that is not near."""
+        nouns, owners = self._noun_places, self.tokens.owners
+        at = nouns.take(np.c_[nouns.searchsorted(places) - 1, nouns.searchsorted(places, "right")], mode="clip")
+        near = (abs(at - places[:, None]) <= tuning.NEAR) & (owners[at] == owners[places, None])
+        return np.where(near, self.tokens.key_ids[at], -1)
+
+    @cached_property
+    def _noun_places(self) -> np.ndarray:
+        return np.flatnonzero(NOUNS[self.classes])
+
     def keys_around(self, places: np.ndarray, *steps: int) -> np.ndarray:
         return self.tokens.key_ids.take(places[:, None] + np.array(steps), mode="clip")
 
@@ -50,7 +62,8 @@ class Usage:
         self.shares = np.bincount(self.classes, minlength=len(CLASSES)) / len(places)
 
     def _spelt(self, classes: np.ndarray) -> str:
-        return self.tokens.commonest_spelling(self.places[classes[self.classes]], 1) + self.particle
+        spelling = self.tokens.commonest_spelling(self.places[classes[self.classes]], 1)
+        return POSSESSIVE.sub("", spelling) + self.particle
 
     @cached_property
     def particle(self) -> str:
@@ -77,12 +90,9 @@ class Usage:
     def with_noun(self, head: "Usage") -> str:
         """In English: "my transfer was declined" gives "declined transfer". Empty unless it is said of that noun."""
         if self.shares @ NOUNS > 0.5:
-            return f"{head.noun} {self.noun}" * self._is_head_of(head)
-        nearest = head.places.take(head.places.searchsorted(self.places - tuning.NEAR), mode="clip")
-        near = (abs(nearest - self.places) <= tuning.NEAR) & (
-            self.tokens.owners[nearest] == self.tokens.owners[self.places]
-        )
-        if np.count_nonzero(near) < min(tuning.FEWEST_USES, len(self.places)):
+            return f"{head.singular} {self.noun}" * self._is_head_of(head)
+        said = np.count_nonzero((self._nouns_beside == head.key).any(axis=1))
+        if said < max(min(tuning.FEWEST_USES, len(self.places)), tuning.SAID_OF * len(self.places)):
             return ""
         if self._class == ADJECTIVE:
             # "User friendly" makes no "friendly user".
@@ -92,7 +102,17 @@ class Usage:
             return ""
         if self._modifier or not self.nominal:
             return f"{self._modifier or self._gerund} {head.noun}" * bool(self._modifier or self._gerund)
-        return f"{head.noun} {self.nominal}"
+        return f"{head.singular} {self.nominal}"
+
+    @cached_property
+    def singular(self) -> str:
+        """Before another noun: "item refund"."""
+        key = self.tokens.keys[self.key]
+        return key if self.noun in (f"{key}s", f"{key}es", f"{key[:-1]}ies") else self.noun
+
+    @cached_property
+    def _nouns_beside(self) -> np.ndarray:
+        return self.grammar.nearest_nouns(self.places)
 
     @cached_property
     def _class(self) -> int:
@@ -120,4 +140,6 @@ class Usage:
     def _gerund(self) -> str:
         uses = self.tokens.find((self.tokens.keys[self.key],))
         uses = uses[self.grammar.classes[uses] == ING]
-        return self.tokens.commonest_spelling(uses, 1).lower() + self.particle if len(uses) else ""
+        takes_for = self.grammar.are(self.grammar.keys_around(self.places, 1), "for").mean() > tuning.SAID_OF
+        ending = self.particle or " for" * bool(takes_for)
+        return self.tokens.commonest_spelling(uses, 1).lower() + ending if len(uses) else ""

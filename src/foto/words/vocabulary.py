@@ -30,10 +30,15 @@ class Vocabulary:
     def index(self) -> dict[Term, int]:
         return {term: i for i, term in enumerate(self.terms)}
 
+    @cached_property
+    def _phrases(self) -> dict[int, Term]:
+        return {i: term for i, term in enumerate(self.terms) if len(term) > 1}
+
     def count(self, tokens: Tokens) -> sparse.csr_array:
         """Texts by terms. A phrase is counted beside its words, so that either can be asked for."""
         of_key = np.array([self.index.get((key,), -1) for key in tokens.keys], np.int32)[tokens.key_ids]
-        phrases = {i: tokens.owners[tokens.find(term)] for i, term in enumerate(self.terms) if len(term) > 1}
+        held = tokens.key_index
+        phrases = {i: tokens.owners[tokens.find(term)] for i, term in self._phrases.items() if term[0] in held}
         rows = np.concatenate([tokens.owners[of_key >= 0], *phrases.values()])
         columns = np.r_[
             of_key[of_key >= 0], np.repeat(np.array(list(phrases), np.int32), list(map(len, phrases.values())))
