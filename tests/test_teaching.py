@@ -166,3 +166,15 @@ def test_a_corrected_random_sheet_teaches_again_and_a_doubtful_one_checks_nothin
 def test_a_code_book_is_not_cut_to_some_rows(analysis, tmp_path):
     with pytest.raises(foto.InputError, match="Leave out --where"):
         analysis.export(tmp_path / "book.toml", "aspects", where="channel=email")
+
+
+def test_a_mark_moves_its_text_and_leaves_the_topics_and_taking_it_back_restores_the_map(analysis, documents):
+    book = {"refund": ["refund", "money back"], "password": ["password"]}
+    row = documents.index[documents["match_refund"]][0]
+    marked = analysis.focus([foto.Aspect(book["refund"], unlike=[documents["text"][row]]), foto.Aspect("password")])
+    after, topics = marked.documents(), marked.topics().set_index("topic")
+    assert topics["name"].tolist() == analysis.topics()["name"].tolist()
+    assert topics["kind_of"][after["topic"][row]] != "refund"
+    same = (after[["match_refund", "match_password"]] == documents[["match_refund", "match_password"]]).all(axis=1)
+    pd.testing.assert_frame_equal(after[["x", "y", "topic"]][same], documents[["x", "y", "topic"]][same])
+    pd.testing.assert_frame_equal(marked.focus(book).documents(), documents)

@@ -1,6 +1,7 @@
 """The second half of an answer: from the aspects' matches to the topics and the focused map."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from foto.analysis.result import Result
 from foto.analysis.settings import Settings
 from foto.aspects.definition import Aspect
 from foto.focusmap.clustering.partition import partition
-from foto.focusmap.counting import Counted, described, mapped_for
+from foto.focusmap.counting import Counted, described, mapped_for, on_the_same_map
 from foto.focusmap.layout.focusing import focused_map
 from foto.focusmap.model import FocusMapModel, SampleRows
 from foto.focusmap.oversampling import link_subset
@@ -17,6 +18,7 @@ from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards, Subset
 from foto.focusmap.scoring import Claims, by_name, score
 from foto.focusmap.shards import stored
+from foto.focusmap.steadying import LaidOut
 from foto.focusmap.topics import describe_layers, keep_edits
 from foto.focusmap.transform import place_rows
 from foto.words.index import among
@@ -42,9 +44,13 @@ def focused(
     else:
         scores = Claims.of(rows, mapped.distinct.rows, aspects)
     affinities, base, order = mapped.reference.affinities, mapped.reference.base, by_name(aspects)
+    primary = scores.primary(order, scores.matches.sum(axis=1))
+    if earlier and (
+        steady := _steady(earlier, shards, sample, mapped, aspects, counted, scores, np.r_[order, -1][primary])
+    ):
+        return steady
 
     # 2. Cluster: finer topics among each aspect's matches, and the base map's subjects elsewhere.
-    primary = scores.primary(order, scores.matches.sum(axis=1))
     n_topics = None if settings.topics == "auto" else settings.topics_within(len(mapped.texts), notices)
     clusters = partition(mapped.reference.subjects, affinities.graph, primary, n_topics, settings.seed)
     asked_before = mapped_for(earlier) if earlier else []
@@ -69,6 +75,8 @@ def focused(
     # 5. Place every row.
     extra, sampled = affinities.encoded[np.arange(len(sample.texts), len(mapped.texts))], SampleRows.of(sample)
     model = FocusMapModel(reader, sample.reference, sampled, stored(shards.parts), learned, False, extra, layout.texts)
+    keywords, stars = [list(aspect.keywords) for aspect in aspects], layout.aspects[np.argsort(order)]
+    model = model.replace(laid_out=LaidOut(keywords, scores.matches, layout.texts, stars))
     positions = place_rows(shards, model, aspects, layers[0], rows)
 
     return Result(
@@ -79,12 +87,46 @@ def focused(
         vocabulary=vocabulary,
         layers=layers,
         aspects=found,
-        aspect_positions=layout.aspects[np.argsort(order)],
+        aspect_positions=stars,
         fitted=model,
         notices=notices,
         scratch=(*(earlier.scratch if earlier else ()), *shards.workers.scratch),
         positions=positions,
         **rows,
+    )
+
+
+def _steady(
+    earlier: Result[FocusMapModel],
+    shards: Shards,
+    sample: Sample,
+    mapped: Sample,
+    aspects: Sequence[Aspect],
+    counted: Counted,
+    scores: Claims,
+    primary: np.ndarray,
+) -> Result[FocusMapModel] | None:
+    """The earlier map, if the aspects have the same keywords and nearly the same matches."""
+    last, encoded = earlier.fitted.laid_out, mapped.reference.affinities.encoded
+    if not last or earlier.fitted.outdated or not last.still_fits(scores.matches):
+        return None
+    if last.keywords != [list(aspect.keywords) for aspect in aspects]:
+        return None
+    if not np.array_equal(encoded.keys[len(sample.texts) :], earlier.fitted.extra.keys):
+        return None
+    result, numbers = on_the_same_map(earlier, sample, aspects, counted), {a.name: s for s, a in enumerate(aspects)}
+    first = result.layers[0]
+    kind_of = np.array([numbers.get(topic.aspect or "", -1) for topic in first.topics])
+    if (kind_of >= 0).sum() < sum(bool(topic.aspect) for topic in earlier.layers[0].topics):
+        return None
+    texts = last.positions(scores.matches, primary, first.positions, kind_of, encoded.vectors)
+    model = result.fitted.replace(positions=texts, mapped_for=None)
+    return replace(
+        result,
+        aspects=[described(aspect, s, counted.learned[s], scores, mapped.groups) for s, aspect in enumerate(aspects)],
+        aspect_positions=last.aspects,
+        fitted=model,
+        positions=place_rows(shards, model, aspects, first, counted.rows),
     )
 
 

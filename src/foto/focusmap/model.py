@@ -14,6 +14,7 @@ from foto.focusmap.reference import Reference
 from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards
 from foto.focusmap.shards import Stored
+from foto.focusmap.steadying import LaidOut
 from foto.records import Record
 from foto.relevance.corpus import Study
 from foto.words.aside import OwnTexts
@@ -68,6 +69,7 @@ class FocusMapModel(FittedModel, frozen=True, tag="focusmap"):
     """Of the reference's texts, and after them of the extra ones."""
     mapped_for: list[str] | None = None
     """Where the aspects have changed since the map was focused: the names of the earlier ones."""
+    laid_out: LaidOut | None = None
 
     @property
     def is_mapped(self) -> bool:

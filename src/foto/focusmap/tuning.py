@@ -15,6 +15,7 @@ WITHIN_REACH: Final = 0.02  # the share of all rows that look for neighbours amo
 MOSTLY_EXTRA: Final = 0.2  # with this share of extra texts in its kinds, the sample alone misplaces an aspect's rows
 GUIDES: Final = 10  # texts of the right topic beside which a stray is placed
 MOST_SEARCHED: Final = 4000  # bounds an exact search among an aspect's or a theme's texts
+MOST_CHANGED: Final = 0.1  # of all matches, before the map is laid out and divided into topics anew
 SAME_TOPIC: Final = 0.75  # sharing this much with an earlier topic, one keeps its id and name
 SAME_WORDS: Final = 0.95  # and from here on its words, so that they do not flicker
 EXTENSION_TERMS: Final = 8  # as many added words as a reader takes in

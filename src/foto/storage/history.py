@@ -31,7 +31,7 @@ FIELDS = {
     for field in fields(Result)
     if field.name not in ("corpus", "fitted", "scratch", "stamp", "part")
 }
-MAP_IN_RESULT, MAP_IN_MODEL = ("vocabulary", "layers", "positions"), ("extra", "positions")
+MAP_IN_RESULT, MAP_IN_MODEL = ("vocabulary", "layers", "positions"), ("extra", "positions", "laid_out")
 """What a FocusMap's `focus` changes beyond its `recount`."""
 Name = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{32}\Z")]
 Map = dict[str, Any]
