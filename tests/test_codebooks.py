@@ -42,6 +42,7 @@ def test_a_code_book_comes_back_as_it_was_written(tmp_path, ending):
         "name,parent,keywords\nWait,Care,wait; delay\nNurses,Care,\n",
         'Category;Code;Key words\nCare;Wait;"wait\ndelay"\n;Nurses;\n',
         "Theme,Sub-theme,Keywords\nCare,,\n,Wait,wait\n,Wait,delay\n\n,Nurses,\n",
+        "name,parent,Keyword 1,Keyword 2\nWait,Care,wait,delay\nNurses,care ,,\n",
         'Code,Net,Label,Keywords\n101,Care,Wait,"wait, delay"\n102,Care,Nurses,\n',
     ],
 )
@@ -62,6 +63,7 @@ def test_one_name_under_two_parents_makes_two_aspects(tmp_path):
         ("name,parent\nA,B\nB,A\nCc,\n", "circle"),
         ("name,cutoff\nWait,high\n", "must be a number"),
         ("name,keywords\nWait,wait\n,delay\n", "has no name"),
+        ("name,parent,description\nMoney,,Any of: Fees.\nFees,Price,\n", "no aspect stands under it"),
     ],
 )
 def test_a_faulty_sheet_is_refused_with_the_cause(tmp_path, content, cause):

@@ -27,6 +27,9 @@ SECRETS = re.compile(r"ann\d*@|555-01|4111|DE89")
             for own in ["mail <a.o'neil+x@mail.example.co.uk>.", "<jürgen@müller.de>", "请发到<li@example.cn>谢谢"]
         ),
         *((EMAIL, own) for own in ["<ann (at) example (dot) org>", "http://example.com/?u=<ann%40example.com>"]),
+        *((EMAIL, f"to <{own}> now") for own in ["jo@gmail,com", "jo @ gmail.com", "jo at gmail dot com"]),
+        *((PHONE, own) for own in ["Case <020 7946 0958>", "call me about my booking <07400123456>", "<447400123456>"]),
+        (CARD, "it is <4111 1111\n1111 1111>"),
         *((PHONE, f"Where is my order? <{own}>") for own in ["(415) 555-2671", "555-010-1234", "415.555.2671"]),
         *((PHONE, f"thanks, <{own}>.") for own in ["+44 7700 900123", "+49 (0)89/ 7676-5995", "+8615982207105"]),
         *(
@@ -70,6 +73,7 @@ def test_a_contact_is_found_to_the_character(what, marked):
         "it cost $1,234,567.89 or 1.234.567,89 € or 612 345 678 EUR, up +12.345678",
         "called on 2024-03-15, 15.03.2024 10:30, 01/10/08-15/10/08, in 2019-2020, 09.00-17.00",
         "version 10.0.19045.3693, 1.2.3, react@18.2.0, 192.168.100.200, error 0x80070005",
+        "meet at the dot on time, see you @ 5.30 or @ home, come early",
         "ISBN 978-0-306-40615-7, 6-7 6-2 7-6 6-2, 2016 2017 2018 2019, 595474 + 64536354",
         "@united see http://example.com/photos/4155552671 or bag UA6016053916 can you update me and explain",
     ],
@@ -186,3 +190,7 @@ def test_a_column_is_read_by_its_name_and_by_most_of_its_cells():
         shown = masked(result, ["homePhone", "takings", "called"])
     assert shown.counts == {PHONE: np.isfinite(phones).sum()}
     assert shown.result.corpus.column("takings").equals(result.corpus.column("takings"))
+
+
+def test_a_cards_security_code_is_masked_with_it():
+    assert mask_contacts(["4111 1111 1111 1111 cvv 123"])[0] == ["•••• •••• •••• •••• cvv •••"]

@@ -52,7 +52,10 @@ def sentences():
 @pytest.mark.parametrize(
     ("language", "listed"),
     [
-        ("en", "N/A|n.a.|#N/A|NA|None.|NOTHING!!|nil|-|.|???|--|x|0|null|No|nope|nooo|No comments, thanks|see above"),
+        (
+            "en",
+            "N/A|n.a.|#N/A|NA|None.|NOTHING!!|nil|-|.|???|--|x|0|-99|null|No|nope|nooo|No comments, thanks|see above",
+        ),
         ("en", "Nothing comes to mind|nothing that I can think of at the moment|I can’t think of anything|nohting"),
         ("en", "no coment|Not aplicable|Same as above|see Q3|Nothing else to add|I don't know|not really|No. Nothing."),
         ("de", "keine Angabe|k.A.|Nichts|Mir fällt gerade nichts ein|weiß ich nicht|s.o.|Kein Kommentar|N/A"),
@@ -105,6 +108,9 @@ def test_a_short_or_negative_answer_is_an_answer(language, listed):
         "\n> See our refund policy",
         "<blockquote>See our refund policy</blockquote>",
         "\n\nThanks,\nJane",
+        "\n\nThanks, Jo\n\nJo Smith | Refund Manager\nAcme Ltd",
+        "\n\n---------- Forwarded message ---------\nFrom: a@b.example\nSubject: Your order\n\nSee our refund policy",
+        "\nFrom: help@acme.example\nSubject: RE: card\n\nSee our refund policy",
         "\n\nMit freundlichen Grüßen\nDr. Jana Roth\nRoth GmbH | Hauptstr. 1 | 10115 Berlin\nwww.roth.example",
         "\n-- \nJane Doe\njane@doe.example",
         " Best regards, Jane Doe, Acme Ltd",
@@ -123,6 +129,10 @@ def test_what_a_mail_adds_is_set_aside_even_once(added):
         ("> Did it come?\nNo card came.\n> Which one?\nThe red one.", "No card came.\nThe red one."),
         ("Lost.\nRegards,\nJane\nPS: the PIN too", "Lost.\nPS: the PIN too"),
         ("From: a@b.example\nSubject: Lost card\n\nPlease block it.", "Lost card\n\nPlease block it."),
+        ("Name: Jo\nFrom: jo@b.example\nSubject: Card\nPlease block it.", "Name: Jo\nCard\nPlease block it."),
+        ("FYI\n\n---- Forwarded message ----\nFrom: a@b.example\nSubject: Card\nBlock it.", "FYI\nCard\nBlock it."),
+        ("See below\nFrom: Jo\nSent: 3 May 2025\nSubject: FW: Card\nBlock it.", "See below\nFW: Card\nBlock it."),
+        ("Two problems today\n> card lost\n> no PIN", None),
         ("Problems:\n- card lost\n- no PIN", None),
         ("Problems:\n> card lost\n> no PIN", None),
         ("The wait\n>2 hours", None),
@@ -271,3 +281,9 @@ def test_an_analysis_from_before_reads_whole_texts():
     old = foto.load(next(path for path in sorted(Path(__file__).with_name("saved").glob("*")) if "foto" in path.name))
     found = old.place([f"garden flower{REPLY}", "N/A"])
     assert found.documents()["answered"].all() and found._result.set_aside(np.arange(2)) == [[], []]
+
+
+def test_a_letter_that_many_people_copy_is_their_own(sentences):
+    letter = "I urge you to reverse the new service fee and to refund everyone who has been affected by it this winter."
+    texts = [f"{text}\n{letter}" if i % 10 == 0 else text for i, text in enumerate(sentences)]
+    assert own_words(texts) == texts

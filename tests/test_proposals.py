@@ -92,6 +92,11 @@ def test_names_are_noun_phrases_without_people_even_with_no_encoder():
     assert named(declined, fees, thanks) == ["Declined transfer", "Transfer fee", "Exercises"]
 
 
+def test_a_name_that_the_tagger_does_not_know_is_told_by_its_place():
+    said = "Thank you {}!", "{} was brilliant.", "Ask for {}.", "I spoke to {} who was rude.", "{} never called back."
+    assert "Priya" not in named([own.format("Priya") for own in said * 2], ["The parcel is late."] * 3)[0]
+
+
 def test_like_groups_get_different_names():
     assert len(set(names := named(["The parcel is late."] * 3, ["The parcel is late."] * 3, ["Very good"] * 3))) == 3
     assert names[2] == "“Very good”"

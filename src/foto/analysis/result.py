@@ -154,7 +154,7 @@ class Result(Generic[Model]):
         """Notices of what was set aside, and how often."""
         words = listed([f"“{word}”" for word in self.tokenizer.ignored if word not in self.settings.ignore])
         restating = f"Kept out of topics, since they only restate a column: {words}. To keep them in: --ignore none."
-        return [*self.aside.notices(self.tokenizer.own_words, self.chosen), *[restating] * bool(words)]
+        return [*self.aside.notices(self.tokenizer.own_words, self.chosen, self.corpus), *[restating] * bool(words)]
 
     @property
     def row_arrays(self) -> dict[str, np.ndarray]:

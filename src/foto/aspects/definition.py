@@ -8,6 +8,8 @@ from typing import Any
 from foto import limits
 from foto.errors import InputError, unknown
 
+OF_PARENT = "Any of: "
+"""How a proposed parent's description begins."""
 CUTOFF = 0.5
 SENTIMENTS = "negative", "neutral", "positive", "mixed"
 """Arrays hold a sentiment as its place here, and -1 for none."""

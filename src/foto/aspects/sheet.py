@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from foto.aspects.definition import CUTOFF, FINDINGS, SENTIMENTS, Aspect
+import pandas as pd
+
+from foto.aspects.definition import CUTOFF, FINDINGS, OF_PARENT, SENTIMENTS, Aspect
 from foto.errors import InputError, quoted
 from foto.table.header import plain_name
 from foto.table.read import read_table
@@ -37,12 +39,15 @@ def read_sheet(path: Path) -> list[Aspect]:
     table = read_table(path, header=True).astype("str").fillna("")
     table = table.map(lambda cell: _GUARDED.sub("", cell).strip())
     table = table.loc[:, (table != "").any() | table.columns.map(plain_name).isin(["name", "aspect"])]
+    table = _with_one_column_of_keywords(table)
     roles = _roles({name: table[name].tolist() for name in table})
     rows: list[Row] = [
         {roles.get(name, f":{name}"): cell for name, cell in row.items() if cell} for row in table.to_dict("records")
     ]
     if (order := [roles.get(name) for name in table]).count("parent") and order.index("parent") < order.index("name"):
         rows = list(_from_outline([row for row in rows if row]))
+    spelt = {row[field].casefold(): row[field] for field in ("parent", "name") for row in rows[::-1] if field in row}
+    rows = [row | {"parent": spelt[row["parent"].casefold()]} if "parent" in row else row for row in rows]
     by_code = defaultdict[tuple[str, str], list[Row]](list)
     parent_of: dict[str, str] = {}
     for row in filter(None, rows):
@@ -56,6 +61,16 @@ def read_sheet(path: Path) -> list[Aspect]:
         _aspect(f"{parent}: {name}" if parent and (uses[name] > 1 or name == parent) else name, parent, own, parents)
         for (name, parent), own in by_code.items()
     ]
+
+
+def _with_one_column_of_keywords(table: pd.DataFrame) -> pd.DataFrame:
+    """From "Keyword 1", "Keyword 2" and so on."""
+    numbered = [name for name in table if re.fullmatch(rf"(?:{HEADINGS['keywords']})[ _.]*\d*", plain_name(name))]
+    if not any(name[-1].isdecimal() for name in numbered):
+        return table
+    return table.drop(columns=numbered).assign(
+        keywords=[", ".join(filter(None, own)) for own in table[numbered].values]
+    )
 
 
 def _roles(columns: Mapping[str, list[str]]) -> dict[str, str]:
@@ -98,6 +113,11 @@ def _aspect(name: str, parent: str, rows: Sequence[Row], parents: set[str]) -> A
         cutoff = float(cells("cutoff")[0].replace(",", ".")) if cells("cutoff") else CUTOFF
     except ValueError:
         raise InputError(f"the cut-off of '{name}' must be a number, not '{cells('cutoff')[0]}'.") from None
+    if not lists["keywords"] and name not in parents and "".join(cells("description")).startswith(OF_PARENT):
+        raise InputError(
+            f"'{name}' is described as a parent, but no aspect stands under it. "
+            "Write its name in their column 'parent', give it keywords, or remove its row."
+        )
     return Aspect(
         lists["keywords"] or ([] if name in parents else [rows[0]["name"]]),
         name,

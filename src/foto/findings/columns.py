@@ -26,6 +26,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _PERSONAL = re.compile(
     r"(?i)birth|(?<![a-z])(d\W?o\W?b|b.?day|born|geb)(?![a-z])|geburt|geboorte|naissance|nacim|nasci|urodz|f[öø]d(else|sel)"
+    r"|diagnos|onset|surgery|pregnan|death|deceased|marri|wedding|(?<![a-z])(hired?|join(ed|ing)?|left|died)(?![a-z])"
+    r"|employ|terminat|admi(ssion|tted)|discharg|enrol|expir"
     r"|рожд|出生|生年|生日|생년"
 )
 _OPINION = _words("ratings?|scores?|stars?|nps|csat|ces|sentiment|satisf[a-z]*|recommend[a-z]*|label|thumbs|helpful")

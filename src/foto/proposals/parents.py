@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from foto.aspects.definition import Aspect
+from foto.aspects.definition import OF_PARENT, Aspect
 from foto.proposals import tuning
 from foto.text import listed
 from foto.topics.groups import Groups
@@ -60,8 +60,20 @@ def _families(proposed: Sequence[Proposed]) -> list[list[Proposed]]:
     likeness = centres @ centres.T + tuning.SAME_PARENT * ((usual[:, None] == usual) & (usual != ""))
     labels = fcluster(linkage(squareform(2 - likeness, checks=False), "average"), 2 - tuning.RELATED, "distance")
     families = [[proposed[i] for i in np.flatnonzero(labels == label).tolist()] for label in np.unique(labels)]
+    families = [part for family in families for part in _without_strangers(family)]
     families.sort(key=lambda own: (len(own) == 1, -_united(own).sum()))
     return families[: tuning.MOST_PARENTS] + [[own] for family in families[tuning.MOST_PARENTS :] for own in family]
+
+
+def _without_strangers(family: list[Proposed]) -> list[list[Proposed]]:
+    """Under a parent of the catalogue, an aspect that is not usual there, and is like no sibling, stands alone."""
+    usual, votes = Counter(own.usual_parent for own in family).most_common(1)[0]
+
+    def belongs(own: Proposed) -> bool:
+        near = (other is not own and other.centre @ own.centre >= tuning.SIBLINGS for other in family)
+        return not usual or 2 * votes <= len(family) or own.usual_parent == usual or any(near)
+
+    return [list(filter(belongs, family)), *([own] for own in family if not belongs(own))]
 
 
 def _names(family: Sequence[Proposed], groups: Groups) -> list[Phrase]:
@@ -83,4 +95,4 @@ def _names(family: Sequence[Proposed], groups: Groups) -> list[Phrase]:
 
 def _described(children: Sequence[Aspect], groups: Groups) -> str:
     names = [child.name for child in children]
-    return f"Any of: {listed(names)}." if groups.phrases.language == "en" else ", ".join(names)
+    return f"{OF_PARENT}{listed(names)}." if groups.phrases.language == "en" else ", ".join(names)

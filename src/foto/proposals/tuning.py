@@ -38,6 +38,7 @@ AS_KEYWORDS: Final = 0.3  # the weight of its cosine to the keywords
 JOINED: Final = 0.5  # an aspect is one subject, so two nouns with "and" count for little
 SAME_PARENT: Final = 0.5  # added to the cosine of two aspects that the catalogue puts under one parent
 RELATED: Final = 0.22  # the mean likeness down to which aspects share a parent
+SIBLINGS: Final = 0.4  # the cosine to some sibling that keeps an aspect under a parent where it is not usual
 PARENT_FIT: Final = 0.5  # the F-measure with which its name must find a family
 CLAIM: Final = 0.5  # the attention from which a passage of a match is about the aspect
 SHOWN_PASSAGES: Final = 10  # of each aspect, to a language model that names it

@@ -100,6 +100,6 @@ def _answers(groups: Groups, members: np.ndarray) -> list[str]:
     if groups.meaning and len(rows):
         rows = rows[np.argsort(-(own := groups.meaning[0][rows]) @ own.mean(axis=0), kind="stable")]
     for i in rows.tolist():
-        if _PLAIN_ANSWER.fullmatch(text := groups.texts[i].strip(" .!")):
+        if _PLAIN_ANSWER.fullmatch(text := groups.texts[i].strip(" .!")) and not groups.phrases.is_ignored(text):
             counts[" ".join(text.split()).capitalize()] += groups.copies[i]
     return [f"“{text}”" for text, _ in counts.most_common(3)]

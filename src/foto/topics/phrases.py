@@ -15,6 +15,7 @@ from foto.topics.usage import NOUNS, POSSESSIVE, Grammar, Usage, any_of
 from foto.words.brands import shared_brands
 from foto.words.tagger import ADJECTIVE, ING, NOUN, OTHER, PERSON, PROPER, VERB, word_classes
 from foto.words.tokens import Term, Tokens
+from foto.words.vocabulary import contains
 
 AND = {
     **{"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "it": " e ", "pt": " e ", "nl": " en "},
@@ -33,6 +34,10 @@ _EMPTY = """
     second previous use try take give come put look think see find keep need happen ask love hate wonder like help work
     make say want do get go know tell seem let
 """
+_BEFORE_PERSON = (
+    "thank, thanks, thank you, thank to, thanks to, speak to, speak with, talk to, ask for, name, serve by, see by, "
+    "help by, dr, doctor, nurse, mr, mrs, ms, miss, agent, driver, waiter, waitress, manager, lady, gentleman"
+)
 
 
 class Phrase(NamedTuple):
@@ -52,7 +57,7 @@ class Phrase(NamedTuple):
 def naming_classes(tokens: Tokens) -> np.ndarray:
     """Each token's word class. A stop word and a shared brand have none, since they may stand in no name."""
     ids, classes = tokens.key_ids, word_classes(tokens)
-    persons = np.bincount(ids, classes == PERSON) > tuning.PERSON * np.bincount(ids)
+    persons = np.bincount(ids, (classes == PERSON) | _spoken_of(tokens, classes)) > tuning.PERSON * np.bincount(ids)
     person, barred = persons[ids] | (classes == PERSON), ~tokens.is_content | shared_brands(tokens, classes)
     if tokens.tokenizer.language == "en":  # such as the "de" and "la" of a few Spanish texts
         barred |= np.array([len(word) < 3 and word.islower() for word in tokens.spellings], bool)[tokens.spelling_ids]
@@ -60,6 +65,16 @@ def naming_classes(tokens: Tokens) -> np.ndarray:
     spelt, nominal = tokens.spelling_ids, NOUNS[classes]
     stray = nominal & (np.bincount(spelt, nominal) < tuning.NOUNISH * np.bincount(spelt))[spelt]
     return np.select([person, barred, stray], [PERSON, OTHER, VERB], classes).astype(np.int8)
+
+
+def _spoken_of(tokens: Tokens, classes: np.ndarray) -> np.ndarray:
+    """The proper names that stand where a person's would: "thank you Priya", "spoke to Priya", "Priya who"."""
+    found = np.zeros(len(classes), bool)
+    for cue in _BEFORE_PERSON.split(", ") if tokens.tokenizer.language == "en" else ():
+        ends = tokens.find(term := tuple(cue.split())) + len(term)
+        found[ends[ends < len(found)]] = True
+    found[:-1] |= tokens.key_ids[1:] == tokens.key_index.get("who", -1)
+    return found & (classes == PROPER)
 
 
 class NounPhrases(Grammar):
@@ -219,7 +234,12 @@ class NounPhrases(Grammar):
             words = [word for word in catalogue()[i].name.lower().split() if self.tokens.tokenizer.is_content(word)]
             fit = fits[i] * (1 - tuning.UNSAID * np.mean([_stem(word) not in stems for word in words] or [False]))
             phrases.append(Phrase(catalogue()[i].name, frozenset(), float(fit), catalogue()[i].parent))
-        return [phrase for phrase in phrases if phrase.fit >= tuning.LEAST_CUED]
+        return [phrase for phrase in phrases if phrase.fit >= tuning.LEAST_CUED and not self.is_ignored(phrase.text)]
+
+    def is_ignored(self, text: str) -> bool:
+        """Whether it holds a word that is kept out of topics."""
+        tokenizer = self.tokens.tokenizer
+        return any(contains(tokenizer.term(text), tokenizer.term(word)) for word in tokenizer.ignored)
 
 
 def _stem(word: str) -> str:

@@ -1,5 +1,6 @@
 """What was set aside of a corpus's texts. `OwnTexts` gives the rest, and is what every model reads."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from foto.progress import Progress
 from foto.records import Record
 from foto.table.corpus import Corpus
 from foto.table.shards import ShardedTable, read_texts
-from foto.text import counted, listed
+from foto.text import counted, listed, one_line
 from foto.words import tuning
 from foto.words.own_words import QUOTED, RECURRING, SIGNATURE, OwnWords, kept
 from foto.words.passages import Span
@@ -93,6 +94,15 @@ class Aside(Record, frozen=True):
             own[trimmed] = (own[trimmed] + shift[:, None]).clip(least[:, None], most[:, None])
         return quotes
 
+    def _commonest(self, corpus: Corpus) -> str:
+        """Of the first rows' non-answers, so that the user sees what was taken for one."""
+        rows = self.non_answers[self.non_answers < BLOCK][: tuning.LOOKED_AT]
+        own = (kept(text.strip(), spans) for text, spans in zip(corpus.texts_at(rows), self.spans(rows), strict=True))
+        spelt = Counter(one_line(text.strip(" .!") or text, tuning.SHOWN_WIDTH) for text in own)
+        different = {text.casefold(): f"“{text}”" for text, _ in spelt.most_common()[::-1]}
+        first = list(dict.fromkeys(text.casefold() for text, _ in spelt.most_common()))[: tuning.MOST_SHOWN]
+        return f", such as {listed([different[text] for text in first])}" if first else ""
+
     def notes(self, unanswered: np.ndarray) -> dict[str, np.ndarray]:
         """Shares the rows without an answer out among the reasons."""
         declined, trimmed = np.zeros((2, len(unanswered)), bool)
@@ -103,7 +113,7 @@ class Aside(Record, frozen=True):
             "the text holds none of its writer's own words": unanswered & ~declined & trimmed,
         }
 
-    def notices(self, rules: OwnWords, chosen: np.ndarray) -> list[str]:
+    def notices(self, rules: OwnWords, chosen: np.ndarray, corpus: Corpus) -> list[str]:
         """What was set aside of the chosen rows, and how often."""
         rows, causes = np.divmod(np.unique((self._rows << 32 | self.parts[:, 3])[chosen[self._rows]]), 1 << 32)
         found = {
@@ -113,7 +123,7 @@ class Aside(Record, frozen=True):
         }
         told = [f"{name} in {counted(len(np.unique(rows[own])), 'text')}" for name, own in found.items() if own.any()]
         declined = int(chosen[self.non_answers].sum())
-        left_out = f"Left out of all shares: {counted(declined, 'non-answer')}, such as “N/A” or “nothing”"
+        left_out = f"Left out of all shares: {counted(declined, 'non-answer')}{self._commonest(corpus)}"
         notices = [f"{left_out}. To count them, fit with --keep-non-answers."] * bool(declined)
         if not told:
             return notices

@@ -15,20 +15,25 @@ from foto.text import listed
 DOT = "•"
 EMAIL, PHONE, CARD, IBAN = "e-mail address", "phone number", "card number", "IBAN"
 PLURALS = {EMAIL: "e-mail addresses", PHONE: "phone numbers", CARD: "card numbers", IBAN: "IBANs"}
+PLURALS[SECURITY_CODE := "card's security code"] = "cards' security codes"
 REGIONS = "US", "CN", "IN", "BR", "MX", "RU", "ES", "IT", "PL", "PT", "DK", "NO", "SG", "HK"
 """Countries whose numbers need not begin with 0. Only their numbering plans tell those from other numbers."""
-UNGROUPED_REGIONS = "US", "CN", "IN"
+UNGROUPED_REGIONS = "US", "CN", "IN", "GB"
 """With more, nearly any ten digits would be some country's number."""
+TRUNK_REGIONS = "GB", "IE", "DE", "FR", "NL", "AU", "NZ", "ZA", "JP"
+"""A number that is grouped as theirs are is a phone's, even after "order"."""
 LABEL_REACH, LINK_REACH, MOST_GROUPS = 40, 300, 8
 
-_MAY_HOLD_ADDRESS = re.compile(r"[@＠](?<=\S.)|%40|[\[(](?:at|AT)[\])]")
+_MAY_HOLD_ADDRESS = re.compile(r"[@＠](?<=\S.)|%40|&#64;|[\[(](?:at|AT)[\])]| @ | (?:dot|DOT) ")
 _MAY_HOLD_NUMBER = re.compile(r"\d(?:\W{0,3}\d){6}")
 _UNUSUAL = re.compile(r"[\u00a0\u2007-\u2015\u202f\u2212\u3000\uff08-\uff5a]|(?![0-9])\d")
 # Scripts without spaces are left out, or an address would take its whole sentence with it.
 _LETTER = r"a-z\u00c0-\u024f\u0370-\u052f"
+_ENDING = r"(?:com?|org|net|edu|gov|de|fr)\b"
 _ADDRESS = re.compile(
-    rf"[{_LETTER}\d_][{_LETTER}\d_.+%'-]{{0,63}}(?:@|%40| ?[\[(]at[\])] ?)"
-    rf"(?:[{_LETTER}\d-]{{1,63}}(?:\.| ?[\[(]dot[\])] ?)){{1,6}}[{_LETTER}]{{2,24}}",
+    rf"[{_LETTER}\d_][{_LETTER}\d_.+%'-]{{0,63}}(?:@|%40|&#64;| ?[\[(]at[\])] ?"
+    rf"| @ (?=\S+[.,]{_ENDING})| at (?=\S+ dot {_ENDING}))"
+    rf"(?:[{_LETTER}\d-]{{1,63}}(?:\.|,(?={_ENDING})| ?[\[(]dot[\])] ?| dot )){{1,6}}[{_LETTER}]{{2,24}}",
     re.IGNORECASE,
 )
 _IBAN = re.compile(r"(?<![a-z\d])(?=([a-z]{2}\d\d(?:[ -]?[a-z\d]){11,30}))", re.IGNORECASE)
@@ -42,6 +47,8 @@ _NO_CONTACT = re.compile(
 _RUN = re.compile(r"(?:\(?\+ ?|\()?\d+(?:(?:\) ?[-.]? ?| ?\(| ?[-/] ?|\.| {1,2})\d+)*")
 _PART = re.compile(r"(?:[(+][(+ ]*)?\d(?:[\d.)-]*\d)?")
 _CARD_GROUPS = re.compile(r"\d{4}([ .-]+)(?:\d{4}\1\d{4}\1\d{3,4}(?:\1\d{3})?|\d{6}\1\d{4,5})")
+_WRAPPED_CARD = re.compile(r"(?<!\d)\d{4}(?:(?:[ -]|[ -]?\r?\n)\d{4}){3}(?!\d)")
+_SECURITY_CODE = re.compile(r"(?i)\b(?:cv[vc]2?|csc|security code)\W{0,3}(?:is |was )?(\d{3,4})(?!\d)")
 _ISSUED = re.compile(r"(?:4\d|5[0-8]|6\d)\d{14}(?:\d{3})?|(?:2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}")
 _AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4}")
 _WITH_TRUNK = re.compile(r"\(?0[1-9][\d ()/-]+|0\d(?:\.\d\d){4}|0\d{2,4}\.\d{3,4}\.\d{3,4}")
@@ -113,7 +120,7 @@ def find_contacts(text: str, label: str = "") -> list[Contact]:
     """`label` says what the text is, as a column's name does."""
     finders = [_addresses] if _MAY_HOLD_ADDRESS.search(text) else []
     if _MAY_HOLD_NUMBER.search(text):
-        finders += [_ibans, _numbers]
+        finders += [_ibans, _wrapped_cards, _numbers, _security_codes]
     if not finders:
         return []
     lead, found = f"{label}: " if label else "", []
@@ -156,6 +163,18 @@ def _ibans(text: str) -> Iterator[Contact]:
                     break
 
 
+def _wrapped_cards(text: str) -> Iterator[Contact]:
+    from stdnum import luhn
+
+    for match in _WRAPPED_CARD.finditer(text) if "\n" in text else ():
+        if _ISSUED.fullmatch(digits := re.sub(r"\D", "", match[0])) and luhn.is_valid(digits):
+            yield Contact(*match.span(), CARD)
+
+
+def _security_codes(text: str) -> Iterator[Contact]:
+    return (Contact(*match.span(1), SECURITY_CODE) for match in _SECURITY_CODE.finditer(text))
+
+
 def _numbers(text: str) -> Iterator[Contact]:
     """A run of digits may hold several numbers, such as a card's and its expiry. The longest reading goes first."""
     for run in _RUN.finditer(_NO_CONTACT.sub(lambda match: DOT * len(match[0]), text)):
@@ -192,6 +211,9 @@ def _read(text: str, start: int, stop: int, whole: bool) -> str | None:
         return PHONE if not _AMOUNT.fullmatch(written[1:]) and _is_international(written, is_sum) else None
     if american and _is_national(written, ("US",)):
         return PHONE
+    has_trunk = _WITH_TRUNK.fullmatch(written) and not joined and 10 <= len(digits) <= 12
+    if has_trunk and (_is_national(written, TRUNK_REGIONS) if written != digits else _PHONE_NEARBY.search(before)):
+        return PHONE
     if len(digits) >= 13 and (grouped or written == digits) and _CARD_LABEL.search(before):
         return CARD
     named = _PHONE_LABEL.search(before)
@@ -207,6 +229,8 @@ def _read(text: str, start: int, stop: int, whole: bool) -> str | None:
         return PHONE
     if written.startswith("00") and len(digits) > 10:
         return PHONE if _is_international(f"+{written[2:]}", True) else None
+    if whole and written == digits and len(digits) in (12, 13) and _is_mobile(f"+{digits}"):
+        return PHONE  # a spreadsheet drops the plus
     regions = UNGROUPED_REGIONS if written == digits else REGIONS
     fewest = 10 if written == digits else 8 if written.replace(" ", "") == digits else 9
     could_be = whole and "/" not in written and fewest <= len(digits) <= 11
@@ -223,6 +247,13 @@ def _is_international(written: str, strictly: bool) -> bool:
     except phonenumbers.NumberParseException:
         return False
     return phonenumbers.is_valid_number(number) if strictly else phonenumbers.is_possible_number(number)
+
+
+def _is_mobile(written: str) -> bool:
+    import phonenumbers
+
+    is_valid = _is_international(written, True)
+    return is_valid and phonenumbers.number_type(phonenumbers.parse(written)) == phonenumbers.PhoneNumberType.MOBILE
 
 
 @lru_cache(4096)
@@ -244,6 +275,6 @@ def _is_national(written: str, regions: tuple[str, ...]) -> bool:
                 return True
             continue
         usual = re.findall(r"\d+", phonenumbers.format_number(number, PhoneNumberFormat.INTERNATIONAL))[1:]
-        if groups[-len(usual) :] == usual:
+        if [own.lstrip("0") for own in groups[-len(usual) :]] == [own.lstrip("0") for own in usual]:
             return True
     return False

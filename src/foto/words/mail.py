@@ -1,14 +1,15 @@
 """Finds what mail programs and the custom of letters add to a text: quoted replies and signatures."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from foto.words import tuning
 from foto.words.passages import Span
-from foto.words.pieces import BREAK, CONTACT, WORD, blanked, lines, pieces
+from foto.words.pieces import BREAK, CONTACT, FIRST_PERSON, WORD, blanked, lines, pieces
 
-LONGEST_ATTRIBUTION, LONGEST_NAME = 250, 6
+LONGEST_ATTRIBUTION, LONGEST_NAME, LONGEST_COVER_NOTE, LONGEST_BULLET = 250, 6, 6, 5
 _WROTE = (
     r"\b(?:(?<!\bI )(?<!\bwe )(?:wrote|writes)|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|kirjoitti"
     r"|napisał|pisze|napsal|a scris|írta|yazdı|menulis|đã viết|έγραψε|написал|написав|пишет|كتب|כתב)"
@@ -38,6 +39,12 @@ _SUBJECT = (
     "Subject|Betreff|Objet|Asunto|Oggetto|Assunto|Onderwerp|Ämne|Emne|Temat|Předmět|Aihe|Konu|Тема|主题|主旨|件名|제목"
 )
 _HEADER = re.compile(rf"(?<![^\s>])\**(?:{_FROM})\**\s?[:：](?s:.{{3,600}}?)(?<![^\s>])\**(?:{_SUBJECT})\**\s?[:：]\**")
+_DATED = re.compile(
+    rf"{_DATE.pattern}|\d:\d\d|\b(?:Sent|Date|Gesendet|Datum|Envoyé|Enviado|Inviato|Verzonden)\W{{0,3}}:"
+)
+_REPLY_MARK = re.compile(r"\s*(?:re|aw|sv|antw|r|odp|回复|答复)\s?[:：]", re.I)
+_FORWARD_MARK = re.compile(r"\s*(?:fwd?|wg|tr|rv|enc|转发)\s?[:：]", re.I)
+_FORWARDED = re.compile("forwarded|weitergeleitet|transféré|reenviado|inoltrato|encaminhada|doorgestuurd|пересыл", re.I)
 _BLOCKQUOTE = re.compile(r"<blockquote\b|\[quote\b", re.I), re.compile(r"</blockquote>|\[/quote\]", re.I)
 
 _FORMAL = (
@@ -55,6 +62,7 @@ _CASUAL = (
 )
 _OPENING = re.compile(r"(?P<line>[\r\n>])[ \t]*|[.!?][ \t]*| (?=[A-Z]\w+,? [a-z&]|[A-Z]\w+,)")
 _SIGN_OFF = re.compile(rf"(?:(?P<formal>{_FORMAL})|{_CASUAL})\b[,.!]?|(?<=[\r\n>])(?P<dashes>--)(?=\s)", re.I)
+_FIRST_NAME = re.compile(r" [A-Z][a-z]+(?: [A-Z][a-z]*)?\r?\n")
 _MAY_NAME_DEVICE = re.compile("Se|En|In|Ve|Sk|Wy|От|Vo|Ge|iP|发")
 _DEVICE = re.compile(
     r"(?:(?:Sent (?:from|via|with|using)|Envoyé (?:de|depuis)|Enviado (?:desde|do|de)|Inviato da|Skickat från"
@@ -78,6 +86,8 @@ class History(NamedTuple):
     start: int
     body: int
     """Where its header ends."""
+    is_earlier: bool = True
+    """Otherwise it is the message itself: sent through a contact form, or passed on by a colleague."""
 
 
 def quoted_replies(text: str) -> tuple[list[Span], History | None]:
@@ -94,16 +104,30 @@ def quoted_replies(text: str) -> tuple[list[Span], History | None]:
                 histories.append(History(*match.span()))
                 break
         if text.count(":") + text.count("：") > 1:
-            histories += [History(*match.span()) for match in _HEADER.finditer(text) if _is_header(match[0])]
+            histories += [_after_header(text, match) for match in _HEADER.finditer(text) if _is_header(match[0])]
     if ("--" in text or "__" in text or "orwarded" in text) and (rule := _RULE.search(text)):
         header = _HEADER.search(text, rule.end())
-        histories.append(History(rule.start(), (header if header and header.start() < rule.end() + 9 else rule).end()))
+        body = (header if header and header.start() < rule.end() + 9 else rule).end()
+        is_passed_on = _FORWARDED.search(rule[0]) and _is_cover_note(text[: rule.start()])
+        histories.append(History(rule.start(), body, not is_passed_on))
     if "above this line" in text and (foot := _FOOT.search(text)):
         histories.append(History(*foot.span()))
     if ("</" in text or "[/" in text) and (opened := _BLOCKQUOTE[0].search(text)):
         spans += [(opened.start(), closed.end()) for closed in _BLOCKQUOTE[1].finditer(text, opened.end())][-1:]
     unquoted = blanked(text, spans) if histories else ""
     return spans, min((own for own in histories if unquoted[own.start] != "\n"), default=None)
+
+
+def _after_header(text: str, header: re.Match[str]) -> History:
+    """A mail program dates what it quotes, and a form does not."""
+    if _FORWARD_MARK.match(text, header.end()):
+        return History(*header.span(), not _is_cover_note(text[: header.start()]))
+    return History(*header.span(), bool(_DATED.search(header[0]) or _REPLY_MARK.match(text, header.end())))
+
+
+def _is_cover_note(note: str) -> bool:
+    """Such as "FYI" or "Can you take this one?", which say nothing of their own."""
+    return len(WORD.findall(note)) <= LONGEST_COVER_NOTE and not FIRST_PERSON.search(note)
 
 
 def _is_header(block: str) -> bool:
@@ -120,7 +144,7 @@ def _by_line(text: str) -> tuple[list[Span], History | None]:
         if marked[i]:
             if i == 0 or not (marked[i - 1] or quoting):
                 # After "My complaints:" the marks are bullets.
-                listing = i > 0 and wording[i - 1].endswith(":") and not _SAYS.search(wording[i - 1])
+                listing = i > 0 and not _SAYS.search(wording[i - 1]) and _is_list(wording[i - 1], wording[i:])
                 quoting = bool(_PLAINLY_QUOTED.match(line)) and not listing and has_own
             spans += [places[i]] * quoting
             continue
@@ -143,6 +167,13 @@ def _by_line(text: str) -> tuple[list[Span], History | None]:
     return spans, None
 
 
+def _is_list(heading: str, following: Sequence[str]) -> bool:
+    """Without a colon, by several fragments in lower case."""
+    items = [line.lstrip("> ") for line in takewhile(_QUOTED.match, following)]
+    fragments = (item[:1].islower() and item[-1].isalnum() and len(item.split()) <= LONGEST_BULLET for item in items)
+    return heading.endswith(":") or (len(items) > 1 and all(fragments))
+
+
 def signatures(text: str) -> Iterator[Span]:
     """A sign-off with the names and addresses after it, and the line that a phone adds. A postscript is no part."""
     if _MAY_NAME_DEVICE.search(text):
@@ -156,7 +187,8 @@ def signatures(text: str) -> Iterator[Span]:
         own_line = bool(BREAK.match(rest.lstrip(" \t")))
         # "Thanks." at the end of a line is the writer's, whatever follows.
         signs = bool(opening["line"] or match["formal"]) + (own_line or bool(match["dashes"])) + match[0].endswith(",")
-        if signs < 2 or not (own_line or match["formal"] or match["dashes"]):
+        named = opening["line"] and _FIRST_NAME.match(rest)
+        if signs < 2 or not (own_line or named or match["formal"] or match["dashes"]):
             continue
         end = 0
         for piece in pieces(rest)[: -1 if len(rest) == tuning.LONGEST_SIGNATURE else None]:

@@ -18,8 +18,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963])+")
 _SILENT = re.compile("['’‘`´\u0300-\u036f\u064b-\u0655]")
 _DRAWN_OUT = re.compile(r"(\D)\1{2,}")
-# Smileys, stars, plus signs and money say something; dashes, dots and question marks do not.
-_EMPTY = re.compile(r"[\s\-‐-―−ー_.,;:!?¿¡/\\|~=…·•・。、'\"“”#*]*|[xX\s.]+|0+|\(\s*\)|\[\s*\]")
+# Smileys, stars, plus signs and money say something; dashes, dots and question marks do not, nor does -99.
+_EMPTY = re.compile(r"[\s\-‐-―−ー_.,;:!?¿¡/\\|~=…·•・。、'\"“”#*]*|[xX\s.]+|0+|-(?:9+|66|77|88|9[78])|\(\s*\)|\[\s*\]")
 _EXPRESSIVE = re.compile(r"[:;=]-?[/\\|*]|-[_.]+-|[.;]_+[.;]|\*{3,5}")
 
 

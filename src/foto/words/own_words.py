@@ -38,12 +38,12 @@ class OwnWords:
         if not self.trims:
             return []
         quoted, history = quoted_replies(text)
-        if history and key_of(text[: history.start]) not in self.covers:
+        if history and history.is_earlier and key_of(text[: history.start]) not in self.covers:
             parts = self._with_passages(text, [*quoted, (history.start, len(text))])
             if kept(text, parts):
                 return parts
         # Mail that is passed on without a word is itself the text.
-        return self._with_passages(text, [*quoted, (0, history.body)] if history else quoted)
+        return self._with_passages(text, [*quoted, _header(text, history, self.covers)] if history else quoted)
 
     def _with_passages(self, text: str, quoted: list[Span]) -> list[Part]:
         signed = list(signatures(blanked(text, quoted) if quoted else text))
@@ -65,6 +65,12 @@ class OwnWords:
         if text not in self._examples:
             self._examples[text] = kept(text.strip(), self.aside(text.strip())) or text
         return self._examples[text]
+
+
+def _header(text: str, history: History, covers: Sequence[str]) -> Span:
+    """With what stands above it, unless someone wrote that."""
+    is_written = not history.is_earlier and key_of(text[: history.start]) not in covers
+    return history.start * is_written, history.body
 
 
 def kept(text: str, parts: Sequence[Sequence[int]]) -> str:
@@ -107,7 +113,8 @@ def learn_own_words(texts: Sequence[str]) -> OwnWords:
     def hidden(text: str, history: History | None) -> list[Span]:
         if history is None:
             return []
-        return [(0, history.body) if key_of(text[: history.start]) in covers else (history.start, len(text))]
+        is_quoted = history.is_earlier and key_of(text[: history.start]) not in covers
+        return [(history.start, len(text)) if is_quoted else _header(text, history, covers)]
 
     outlines = []
     for text, (quoted, history) in zip(texts, replies, strict=True):

@@ -17,6 +17,7 @@ _CUT = re.compile(
 # An export may have lost the line breaks before a form's headings and boxes.
 _FIELD = re.compile(r" (?=#{2,6} |[-*] \[[ xX]\] )")
 LONGEST_LABEL = 60
+FIRST_PERSON = re.compile(r"\bI\b|(?i:\b(?:my|me|ich|mein\w{0,2}|je|mon|yo|mi|ik|mijn)\b)")
 CONTACT = re.compile(r"\w@[\w-]+\.\w|https?://|www\.|(?:\+|\(|\b0)\d[\d ()./-]{7,20}\d|\d{3}[ .-]\d{3}[ .-]\d{4}")
 
 

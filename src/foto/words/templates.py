@@ -17,7 +17,7 @@ from scipy import sparse
 from foto.text import one_line
 from foto.words import tuning
 from foto.words.endings import Outline, with_endings
-from foto.words.pieces import CONTACT, Piece
+from foto.words.pieces import CONTACT, FIRST_PERSON, Piece
 from foto.words.recurring import SIGNED, Recurring
 
 Block = tuple[str, ...]
@@ -138,6 +138,8 @@ class _Study:
     def is_template(self, block: Block, places: list[_Place]) -> bool:
         if SIGNED in block or _mostly(self._is_laid_out(place) for place in places):
             return True
+        if any(FIRST_PERSON.search(places[0].text.at(i)) for i in range(places[0].start, places[0].end)):
+            return False  # a firm's template says "we", and people do copy a letter
         beside = [place for place in places if place.rest]
         alone = sum(place.text.copies for place in places if not place.rest)
         if len(beside) < tuning.FEWEST_COMPANIONS or alone >= tuning.OFTEN_ALONE * sum(p.text.copies for p in places):

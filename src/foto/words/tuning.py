@@ -34,5 +34,7 @@ COVER_SHARE = 0.2
 """The same words above a mail's header in this share of all texts come from the program that sent them."""
 SOUGHT, SOUGHT_WORDS = 50, 5
 """The commonest passages of so many words are also found where lines are wrapped anew or a full stop is missing."""
-SHOWN_WORDS, SHOWN_WIDTH, MOST_SHOWN = 4, 28, 3
+SHOWN_WORDS, SHOWN_WIDTH, MOST_SHOWN = 7, 48, 3
 """Notices end up in reports, so they give only the start of a few passages."""
+LOOKED_AT = 1000
+"""Non-answers, of which a notice gives the commonest."""
