@@ -61,7 +61,7 @@ SECRETS = re.compile(r"ann\d*@|555-01|4111|DE89")
 def test_a_contact_is_found_to_the_character(what, marked):
     text = re.sub("[<>]", "", marked)
     found = [(text[start:stop], own) for start, stop, own in find_contacts(text)]
-    assert found == [(own, what) for own in re.findall("<(.*?)>", marked)]
+    assert found == [(own, what) for own in re.findall("(?s)<(.*?)>", marked)]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import numpy as np
 
 from foto.analysis.result import Result
 from foto.aspects.definition import Aspect
+from foto.errors import InputError
 from foto.language_model.chat import LanguageModel, Request
 from foto.progress import Progress
 from foto.topics.describe import distinct_rows
@@ -38,6 +39,8 @@ def judged_by(model: LanguageModel, result: Result, progress: Progress) -> tuple
     cases = [case for turn in zip_longest(*doubtful) for case in turn if case][: model.calls]
     requests = [Request(_about(result, s), result.passages(np.array([row]), s)) for s, row in cases]
     replies = model.ask("judge what foto is least sure of", INSTRUCTION, requests, Judgement, progress)
+    if replies and not any(replies):
+        raise InputError(f"None of the model's {len(replies)} replies could be used, so nothing was taught.")
     notices = [f"{replies.count(None)} of the model's {len(replies)} replies could not be used."] * (None in replies)
     for s in asked:
         labels = {row: reply.about for (own, row), reply in zip(cases, replies, strict=True) if own == s and reply}
