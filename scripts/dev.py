@@ -24,7 +24,7 @@ TASKS = {
         ["foto", "plot", "out/support", "--out", "out/support.html", "--columns", "date,channel"],
     ],
     "install": [["foto", "--version"]],
-    "test": [["pytest"]],
+    "test": [["python", "-m", "compileall", "-q", "src"], ["pytest"]],  # many tests start the command anew
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     "lock": [
         ["uv", "pip", "compile", "pyproject.toml", "--group=dev", "--universal", "--python-version=3.11", *TO_LOCK]

@@ -17,7 +17,7 @@ def repulsion_gradient(points: Any, moving: int) -> Any:
     The texts are spread onto a grid, convolved with the kernel by FFT, and read the slope where they stand.
     """
     xp, fft, (dims, n) = points.__array_namespace__(), fft_for(points), points.shape
-    size = tuning.GRID[dims]
+    size = tuning.SMALL_GRID if dims == 2 and n < tuning.SMALL_BELOW else tuning.GRID[dims]
     above = points - points.min(axis=1, keepdims=True)
     spacing = (above.max() + 1e-3) / (size - 3)
     scaled = above / spacing + 1
@@ -28,7 +28,7 @@ def repulsion_gradient(points: Any, moving: int) -> Any:
     shares = xp.stack([prod(sides[c[d]][d] for d in range(dims)) for c in corners])
     mass = totals(nodes.ravel(), shares.ravel(), size**dims).reshape((size,) * dims)
 
-    kernel = 1 / (1 + spacing**2 * _squared_steps(dims))
+    kernel = 1 / (1 + spacing**2 * _squared_steps(size, dims))
     potential = fft.irfftn(fft.rfftn(mass, kernel.shape) * fft.rfftn(kernel), kernel.shape)[(slice(size),) * dims]
     nodes, shares = nodes[:, :moving], shares[:, :moving]
     slopes = xp.stack([(slope.ravel().take(nodes) * shares).sum(axis=0) for slope in xp.gradient(potential)])
@@ -36,9 +36,7 @@ def repulsion_gradient(points: Any, moving: int) -> Any:
 
 
 @cache
-def _squared_steps(dims: int) -> np.ndarray:
+def _squared_steps(size: int, dims: int) -> np.ndarray:
     """On a grid of twice the size, so that the convolution does not wrap around."""
-    steps = (
-        np.minimum(np.arange(2 * tuning.GRID[dims]), np.arange(2 * tuning.GRID[dims], 0, -1)).astype(np.float32) ** 2
-    )
+    steps = np.minimum(np.arange(2 * size), np.arange(2 * size, 0, -1)).astype(np.float32) ** 2
     return np.sum(np.meshgrid(*[steps] * dims), axis=0)
