@@ -1,10 +1,13 @@
 """The texts that a map is fitted on, with their wording: all of a small corpus, or a sample of a large one."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from foto import devices
 from foto.analysis.settings import Settings
 from foto.focusmap import tuning
 from foto.focusmap.affinities import Affinities
@@ -17,6 +20,7 @@ from foto.focusmap.sampling import Shards, Subset, draw_sample
 from foto.labels import renumbered
 from foto.relevance.corpus import Study
 from foto.relevance.learner import PassageLearner
+from foto.relevance.tuning import KNOWN_TERMS
 from foto.topics.groups import Groups
 from foto.vectors.neighbours import build_neighbours
 from foto.words.index import WordIndex
@@ -109,7 +113,9 @@ def fit_sample(
     groups = Groups(drawn.texts, distinct.copies, tokens, vocabulary)
     naming = groups.with_meaning(reader.meaning_of(drawn.encoded))
     if placed_on is None:
-        base = fit_base_map(affinities, naming, settings, shards.progress)
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(copy_context().run, _cache_terms, reader, vocabulary)
+            base = fit_base_map(affinities, naming, settings, shards.progress)
     else:
         batch = placed_on.link(drawn.texts, drawn.encoded)
         cells = renumbered(placed_on.base.cells[np.where(batch.fitted >= 0, batch.fitted, batch.neighbours[:, 0])])
@@ -119,3 +125,10 @@ def fit_sample(
     )
     vars(sample).update(groups=groups)
     return sample
+
+
+def _cache_terms(reader: Reader, vocabulary: Vocabulary) -> None:
+    """The first aspect needs their vectors, and the layout leaves all cores but one idle."""
+    if reader.embed and devices.cores() > 1:
+        with devices.shared_by(2):
+            reader.embed(vocabulary.labels[:KNOWN_TERMS])

@@ -1,5 +1,6 @@
 """Chooses the keywords by which a cluster of passages is found again."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -52,7 +53,9 @@ def keywords_of(
         ]
         # A phrase such as "top up" is no term, and may still be the best name.
         named = [p.text for p in names[cluster][:1] if p.keys and not p.joined and p.fit > tuning.NAME_AS_KEYWORD]
-        found.append(Keywords(*_covering([*named, *words], groups, clusters == cluster), is_proper))
+        # "Hotel's location" is no other aspect than "location".
+        words = [re.sub(r"^\w+['’]s ", "", word) for word in (*named, *words)]
+        found.append(Keywords(*_covering(words, groups, clusters == cluster), is_proper))
     return found
 
 
