@@ -214,10 +214,13 @@ def test_a_renamed_or_moved_aspect_keeps_its_marks_audit_and_topics_and_a_merge_
     assert (new.definition.unlike, new.audit, new.check) == (old.definition.unlike, old.audit, old.check)
     assert after.topics_of(s) == after.topics_of(after.aspect_named("Orders")) == before.topics_of(0) != []
     np.testing.assert_array_equal(after.positions, before.positions)
-    for action, fields in {"move": {"parent": "cash"}, "rename-aspect": {"name": "shipping"}}.items():
+    for action, fields in {"move": {"parent": "cash"}, "rename-aspect": {"name": "Shipping"}}.items():
         with pytest.raises(InputError, match=r"under itself|already an aspect"):
             do(session, action, aspect="Orders", **fields)
 
+    do(session, "edit", aspect="shipping", parent="orders")
+    assert {aspect.parent for aspect in session.result.book} == {"", "Orders"}
+    do(session, "undo")
     do(session, "merge-aspects", aspect="cash", into="shipping")
     assert [aspect.name for aspect in session.result.book] == ["shipping"]
     assert session.result.matches[[0, 1, 3], 0].tolist() == [True, True, False]

@@ -72,7 +72,7 @@ def plot(
 
 def serve(
     folder: Annotated[
-        Path | None, Argument(metavar="[DIR]", help="A saved analysis. Without one, the page asks for a file.")
+        Path | None, Argument(metavar="[DIR]", help="A saved analysis. Without one, choose one or a file on the page.")
     ] = None,
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, help="On 127.0.0.1.  [default: a free one]", show_default=False)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from foto.analysis.result import Result
+from foto.findings.audit import check_so_far
 from foto.views.viewer.packing import pack
 from foto.views.viewer.payload import Payload
 from foto.views.viewer.score import Score
@@ -48,6 +49,9 @@ class Answers:
             parts[tag] = partial(self.payload.columns, result, s)
             hits = self._spellings.get(tuple(aspect["keywords"])) or self.payload.spellings(result, s, FIRST_SPELLINGS)
             aspect |= {"uses": [tag], "hits": hits, **figures.get(_figures_tag(result, s, tag), NO_FIGURES)}
+            found = result.aspects[s]
+            aspect["judged"] = sum(verdict is not None for _, verdict in found.judgements)
+            aspect["check"] = found.check and {"done": len(check_so_far(found)), "size": len(found.check["rows"])}
         return answer | {
             "uses": [map, topics],
             "parts": {tag: make() for tag, make in parts.items() if tag not in held},

@@ -50,11 +50,22 @@ def checked_name(name: str) -> str:
     return name
 
 
+def as_spelt(result: Result, name: str) -> str:
+    """The code book's own spelling of a name, since two that differ only in case would be taken for one."""
+    names = [aspect.name for aspect in result.aspects]
+    return name if name in names else next((own for own in names if own.casefold() == name.casefold()), name)
+
+
+def require_free(result: Result, name: str, but_for: str | None = None) -> None:
+    for aspect in result.aspects:
+        if aspect.name != but_for and aspect.name.casefold() == name.casefold():
+            raise InputError(f"There is already an aspect '{aspect.name}'. Choose another name, or merge the two.")
+
+
 def renamed(result: Result, old: str, new: str) -> Result:
     """Nothing is counted again, so its marks, audit and topics stay."""
     result.aspect_named(old)
-    if (new := checked_name(new)) != old and any(aspect.name == new for aspect in result.aspects):
-        raise InputError(f"There is already an aspect '{new}'. Choose another name, or merge the two.")
+    require_free(result, new := checked_name(new), old)
 
     def now(name: str) -> str:
         return new if name == old else name

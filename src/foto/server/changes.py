@@ -1,7 +1,9 @@
 """The changes that the server's page can ask for, each from one result to the next."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from foto.analysis import editing
 from foto.analysis.result import Result
@@ -28,7 +30,10 @@ def _count(before: Result, changed: Result, name: str) -> Changed:
 
 
 def _add(result: Result, request: Request) -> Changed:
-    aspect = parse_aspect(request.get("words", str))
+    """A colon ends the name as "=" does, unless it is a time's or an address's."""
+    words = request.get("words", str)
+    aspect = parse_aspect(words if "=" in words else re.sub(r"[:：](?!//|(?<=\d.)\d)", "=", words, count=1))
+    book.require_free(result, aspect.name)
     return _count(result, book.recounted(result, [*result.book, aspect]), aspect.name)
 
 
@@ -76,9 +81,19 @@ def _rename_aspect(result: Result, request: Request) -> Changed:
 
 
 def _move(result: Result, request: Request) -> Changed:
-    name, parent = request.get("aspect", str), request.get("parent", str).strip()
-    place = f"under {one_line(parent)}" if parent else "to the top"
+    name, parent = request.get("aspect", str), book.as_spelt(result, one_line(request.get("parent", str)))
+    place = f"under {parent}" if parent else "to the top"
     return book.recounted(result, book.moved(result, name, parent)), f"Moved {name} {place}."
+
+
+def _edit(result: Result, request: Request) -> Changed:
+    """The fields of an aspect's form that were changed: all of them, or none."""
+    messages = []
+    for field, action in (("words", "keywords"), ("parent", "move"), ("name", "rename-aspect")):
+        if request.optional(field, str) is not None:
+            result, message = CHANGES[action](result, request)
+            messages.append(message or "")
+    return result, " ".join(messages) or None
 
 
 def _merge_aspects(result: Result, request: Request) -> Changed:
@@ -97,16 +112,25 @@ def _mark(result: Result, request: Request) -> Changed:
     return _count(result, marks.marked(result, {name: {_row(result, request): relevant}}, {}), name)
 
 
-def _review(result: Result, request: Request) -> Changed:
+def reviewed(result: Result, texts: Sequence[dict[str, Any]]) -> tuple[Result, str]:
     """Texts that were confirmed while the last was being learned come together, and are learned at once."""
-    (codes, shown), rows = (dict[str, dict[int, audit.Verdict]]() for _ in range(2)), set[int]()
-    for text in map(Request, request.each("reviewed", dict)):
-        rows.add(row := _row(result, text))
+    if not texts:
+        raise InputError("The request names no reviewed text.")
+    codes, shown = (dict[str, dict[int, audit.Verdict]]() for _ in range(2))
+    for text in map(Request, texts):
+        row = _row(result, text)
         for name, verdict in text.get("verdicts", dict).items():
             codes.setdefault(name, {})[row] = verdict
             shown.setdefault(name, {})[row] = text.get("shown", dict).get(name)
-    what = f"“{one_line(result.corpus.texts[row], 60)}”" if len(rows) == 1 else counted(len(rows), "text")
-    return marks.marked(result, codes, shown), f"Reviewed {what}."
+    return marks.marked(result, codes, shown), f"Reviewed “{one_line(result.corpus.texts[row], 60)}”."
+
+
+def unknown_aspects(result: Result, request: Request) -> list[str]:
+    """Those that a change of one text names, and the code book no longer has."""
+    names = [request.optional("aspect", str)]
+    names += [name for text in request.each("reviewed", dict) for name in Request(text).get("verdicts", dict)]
+    present = {None, *(found.name for found in result.aspects)}
+    return [str(name) for name in dict.fromkeys(names) if name not in present]
 
 
 def _unmark(result: Result, request: Request) -> Changed:
@@ -158,6 +182,7 @@ CHANGES: dict[str, Change] = {
     "remove": _remove,
     "rename-aspect": _rename_aspect,
     "move": _move,
+    "edit": _edit,
     "merge-aspects": _merge_aspects,
     "keywords": _altering(_keywords),
     "strike": _altering(lambda aspect, request: replace(aspect, strike=[*aspect.strike, request.get("word", str)])),
@@ -166,7 +191,7 @@ CHANGES: dict[str, Change] = {
     ),
     "cutoff": _altering(lambda aspect, request: replace(aspect, cutoff=request.get("cutoff", float))),
     "mark": _mark,
-    "review": _review,
+    "review": lambda result, request: reviewed(result, request.each("reviewed", dict)),
     "unmark": _unmark,
     "draw": lambda result, request: (audit.with_check(result, request.get("aspect", str)), None),
     "note": _note,

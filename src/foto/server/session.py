@@ -12,14 +12,14 @@ from foto import operations
 from foto.analysis import editing
 from foto.analysis.result import Result
 from foto.aspects.definition import Aspect
-from foto.errors import InputError, describe
-from foto.server import book, changes, marks
+from foto.errors import InputError, describe, quoted
+from foto.server import book, changes, marks, preferences
 from foto.server.answers import Answers
 from foto.server.request import Request
 from foto.storage.folder import ChangedError
 from foto.storage.journal import Journal
 from foto.views.viewer.packing import pack
-from foto.views.viewer.score import Score
+from foto.views.viewer.score import Score, read_score
 
 PAUSE, PAUSE_IN_A_RUN, WATCH = 0.15, 2.0, 1.0
 """Seconds: without a change before the map is begun, the same after a mark, and between two looks at the folder."""
@@ -38,7 +38,7 @@ class OvertakenError(Exception):
 
 
 class Session:
-    actions = frozenset({*changes.CHANGES, "accept", "undo", "answer", "marks", "propose"})
+    actions = frozenset({*changes.CHANGES, "accept", "score", "undo", "answer", "marks", "propose"})
 
     def __init__(
         self,
@@ -60,11 +60,19 @@ class Session:
         self._open(folder)
 
     def _open(self, folder: Path) -> None:
-        journal = Journal(folder)
+        self._describe(Journal(folder), secrets.token_hex(8))
+
+    def _describe(self, journal: Journal, fit: str) -> None:
+        """A score that the command names comes before one that was chosen on the page."""
         result = self._read(journal.result)
-        self._answers, self.journal, self._fit = Answers(result, self._score(result)), journal, secrets.token_hex(8)
-        corpus = result.corpus
-        self._texts = f"{len(corpus)} {corpus.text_columns} {corpus.sources or self._fit} {result.weight} {result.axes}"
+        score = given = self._score(result)
+        with suppress(InputError):  # another analysis may have taken this one's place
+            score = given or read_score(result, preferences.chosen_score(self.folder), None, (), ())
+        self._answers, self.journal, self._fit, self._score_is_given = Answers(result, score), journal, fit, bool(given)
+        corpus, name = result.corpus, score and score.scores.name
+        self._texts = (
+            f"{len(corpus)} {corpus.text_columns} {corpus.sources or fit} {result.weight} {result.axes} {name}"
+        )
 
     @property
     def result(self) -> Result:
@@ -113,10 +121,22 @@ class Session:
         before, journal = self.result, self.journal
         if request.optional("texts", str) not in (None, self._texts):
             raise StaleError(STALE)
-        if action not in {*changes.OF_ONE_TEXT, "draw"} and request.get("revision", int) != self.revision:
+        if action in {*changes.OF_ONE_TEXT, "draw"}:
+            if gone := changes.unknown_aspects(before, request):
+                raise StaleError(
+                    f"Another tab or command has renamed, merged or removed {quoted(gone)}, so this was not saved. "
+                    "This tab now has the present code book; look again, and repeat it."
+                )
+        elif request.get("revision", int) != self.revision:
             raise StaleError(STALE)
-        if action == "undo" and journal.changes.steps:
-            message: str | None = f"Undone: {journal.undo(lambda result: changes.with_judgements(result, before))}"
+        message: str | None = None
+        if action == "score":
+            read_score(self._read(before), column := request.optional("column", str), None, (), ())
+            preferences.choose_score(self.folder, column)
+            self._describe(journal, self._fit)
+        elif action == "undo" and journal.changes.steps:
+            undone = journal.undo(lambda result: changes.with_judgements(result, before), changes.reviewed)
+            message = f"Undone: {undone}"
         elif action == "undo":  # an edit that a command made
             journal.record(editing.undo(before), None)
             message = f"Undone: {before.layers[-1].action}."
@@ -127,7 +147,7 @@ class Session:
                 else changes.CHANGES[action](before, request)
             )
             if changed is not before:
-                journal.record(changed, message)
+                journal.record(changed, message, request.each("reviewed", dict) if action == "review" else ())
         if self.result.positions is not before.positions and (before.model != "focus" or before.fitted.outdated):
             self._fit = secrets.token_hex(8)
         self.revision += message is not None
@@ -148,6 +168,9 @@ class Session:
             "version": self.version,
             "texts": self._texts,
             "folder": str(self.folder),
+            "name": self.folder.name,
+            "scoreIsGiven": self._score_is_given,
+            "lastReviewed": steps[-1].parts[-1]["row"] if steps and steps[-1].parts else None,
             "mapped": result.fitted.is_mapped,
             "undo": steps[-1].message if steps else result.layers[-1].action,
             "message": message,

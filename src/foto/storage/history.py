@@ -60,6 +60,8 @@ class Step(Record, frozen=True):
     message: str
     before: Name
     map: Name
+    parts: Sequence[dict[str, Any]] = ()
+    """The requests that it made at once, of which an undo takes back only the last."""
 
 
 class Changes(Record, frozen=True):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from foto import operations
 from foto.analysis.result import Result
@@ -52,7 +53,7 @@ class Journal:
         """Whether a reader has nothing left to work out."""
         return self.result.fitted.is_mapped and (self.result.book, self.map) == (self._saved_book, self.changes.map)
 
-    def record(self, result: Result, message: str | None) -> None:
+    def record(self, result: Result, message: str | None, parts: Sequence[dict[str, Any]] = ()) -> None:
         """With a message it is a step that can be undone."""
         before, steps = self.result, list(self.changes.steps)
         is_refit = result.positions is not before.positions or (result.model != "focus" and result.book != before.book)
@@ -62,15 +63,17 @@ class Journal:
             if message is not None:
                 if not (name := self.changes.pending):
                     history.keep(data, name := _new_name(), State.of(before, self.map))
-                steps.append(Step(message, name, self.map))
+                steps.append(Step(message, name, self.map, parts))
             if not is_refit:
                 self._pend(data, result, self.map, steps)
                 return
         with self.folding(result, Changes(_new_name(), _new_name(), steps=steps)) as publish:
             publish()
 
-    def undo(self, adjust: Callable[[Result], Result]) -> str:
-        """Returns the step's message. `adjust` puts back what an undo must not take away."""
+    def undo(
+        self, adjust: Callable[[Result], Result], redo: Callable[[Result, Sequence[dict[str, Any]]], tuple[Result, str]]
+    ) -> str:
+        """Returns the step's message. `adjust` puts back what an undo must not take away, and `redo` earlier parts."""
         *steps, last = self.changes.steps
         data = self._data
         state, name = history.read_state(data, last.before), last.map
@@ -79,6 +82,9 @@ class Journal:
         else:
             counted = operations.recount(self.result, [found.definition for found in state.aspects])
             result, name = replace(counted, aspects=state.aspects), self.map
+        if earlier := last.parts[:-1]:
+            result, message = redo(result, earlier)
+            steps.append(last.replace(message=message, parts=earlier))
         with self._writing() as data:
             self._pend(data, adjust(result), name, steps)
         return last.message

@@ -191,6 +191,7 @@ def _trends(compared: Sequence[Differences], s: int) -> list[dict[str, Any]]:
             "share": own.share[s].tolist(),
             "low": own.interval[0][s].tolist(),
             "high": own.interval[1][s].tolist(),
+            "corrected": bool((accuracy := own.series[s].accuracy) and accuracy.audited),
         }
         for own in (found.shares for found in compared)
     ]
