@@ -86,7 +86,7 @@ def assert_counts(page, documents):
 
 
 def assert_impacts(page, drivers):
-    impacts = drivers.table().query("side == 'all' and texts > 0").set_index("aspect")["impact"]
+    impacts = drivers.table().query("side == 'all' and texts >= 5").set_index("aspect")["impact"]
     shown = bars(page)["impact"][impacts.index].str.replace("−", "-").astype(float)
     np.testing.assert_allclose(shown, impacts, atol=0.00501)
 
@@ -105,7 +105,8 @@ def test_it_opens_on_sorted_bars_with_the_librarys_figures(page, rated, document
     assert page.locator(".spark path").count() >= len(shown)
 
     glance = page.get_by_role("region", name="At a glance")
-    expect(glance.locator(".leader .name")).to_have_text(sizes[LEAVES].nlargest(3).index.tolist())
+    expect(glance.locator(".leader .name")).to_have_text(shown.query("depth == 0").index[:3].tolist())
+    expect(glance.locator(".negative")).to_contain_text(f"texts: {shown['impact']['Passwords']}")
     assert not re.search(r"(?i)\b(theme|kind|subject|extension)s?\b", page.locator(".overview").inner_text())
     page.get_by_label("Sort by").select_option("impact")
     assert bars(page).index[0] == "Passwords"
@@ -143,6 +144,12 @@ def test_every_count_follows_a_choice(page, rated, documents):
     page.get_by_role("checkbox", name="email").check()
     assert_counts(page, documents.query("channel == 'email'"))
     assert_impacts(page, rated.drivers("stars", missing=[9], where="channel=email"))
+    open_filter(page, "stars")
+    page.get_by_role("checkbox", name=re.compile("^5 ")).check()
+    assert set(bars(page)["impact"]) == {""}
+    page.get_by_role("searchbox").fill("crash")
+    assert selected(page) < 5
+    expect(page.locator(".foremost, .spark path")).to_have_count(0)
 
 
 def test_a_parent_follows_its_childs_cutoff_and_parts_have_colours_of_their_own(page, documents):

@@ -15,6 +15,7 @@ from browsing import (
     AXE,
     aspect,
     axe_faults,
+    chips,
     downloaded_rows,
     labels,
     open_filter,
@@ -47,8 +48,8 @@ def folder(small, tmp_path):
 
 
 @contextmanager
-def serving(first):
-    running = Server(first, 0)
+def serving(first, port=0):
+    running = Server(first, port)
     (thread := Thread(target=running.run)).start()
     try:
         yield running
@@ -83,7 +84,7 @@ def book(folder):
 
 def test_the_count_comes_first_and_the_map_follows_without_losing_the_place(visit, server, folder):
     page = visit(server.address)
-    page.get_by_label("New aspect").fill("kitchen=kettle, oven")
+    page.get_by_label("New aspect").fill("kitchen: kettle, oven")
     do(page, button(page, "Add"), "kitchen:")
     expect(page.locator(".details h2")).to_have_text("kitchen")
     assert book(folder)["kitchen"].keywords == ("kettle", "oven")
@@ -93,6 +94,11 @@ def test_the_count_comes_first_and_the_map_follows_without_losing_the_place(visi
     assert page.locator("blockquote").text_content() == text
     assert any(text.startswith("kitchen ·") for _, text, _ in labels(page))
     page.keyboard.press("Backspace")
+    expect(page.locator(".quote").first).to_be_in_viewport()
+    button(page, "Topics and chart").click()
+    largest = page.get_by_role("region", name="Where its texts lie").locator(".name span").first.text_content()
+    expect(page.locator(".keys > span").first).to_have_text(largest)
+    button(page, "Keywords and cut-off").click()
     page.get_by_role("slider").fill("0.7")
     expect(page.locator(".notice")).to_be_hidden()  # its count no longer holds
     do(page, button(page, "Keep this cut-off"), f"kitchen: {selected(page)} texts")
@@ -113,15 +119,16 @@ def test_the_count_comes_first_and_the_map_follows_without_losing_the_place(visi
     open_filter(page, "channel")
     page.get_by_role("checkbox", name="channel 1").check()
     assert {row["channel"] for row in downloaded_rows(page)} == {"channel 1"}
-    page.get_by_label("New aspect").fill("money")
+    page.get_by_label("New aspect").fill("Money")
     button(page, "Add").click()
-    expect(page.get_by_role("alert")).to_contain_text("Two aspects are named 'money'")
+    expect(page.get_by_role("alert")).to_contain_text("already an aspect 'money'")
     assert {url.split("/")[2] for url in page.requested} == {server.address.split("/")[2]}
 
 
 def test_topics_are_edited_once_for_a_double_click_and_a_commands_change_comes_in(visit, server, folder, run):
     page, topics = visit(server.address), foto.load(folder).topics()
     topic(page, topics["name"][0]).click()
+    button(page, "Rename, merge or split").click()
     page.get_by_label("New name").fill("<b>Mine</b>")
     page.keyboard.press("Enter")
     expect(page.locator(".details h2")).to_have_text("<b>Mine</b>")
@@ -135,6 +142,48 @@ def test_topics_are_edited_once_for_a_double_click_and_a_commands_change_comes_i
     assert foto.load(folder).topics()["name"].tolist() == ["<b>Mine</b>", *topics["name"][2:]]
     assert run("rename", folder, topics["topic"][2], "From a command")[0] == 0
     expect(page.get_by_role("region", name="Topics", exact=True)).to_contain_text("From a command")
+
+    topic(page, topics["name"].iloc[-1]).click()
+    before = set(quotes(page))
+    with client_of(server.address) as other_tab:
+        other_tab.post("/api/remove", json={"aspect": "shipping", "revision": 5}).raise_for_status()
+    expect(page.locator(".notice")).to_contain_text("The topics were brought up to date")
+    assert chips(page)[0].startswith("Topic: ")
+    assert before & set(quotes(page))
+
+
+def test_a_review_loses_no_tick_and_is_undone_text_by_text(visit, server, folder):
+    page, held = visit(server.address), []
+    dialog, press = page.get_by_role("dialog"), page.keyboard.press
+    text, shown = dialog.locator("blockquote"), []
+    button(page, "Review").click()
+    page.route("**/api/review", lambda route: route.continue_() if held else held.append(route))
+    for _ in range(3):
+        shown.append(text.text_content())
+        press("Enter")
+    shown.append(text.text_content())
+    dialog.get_by_role("button", name="Confirm").dblclick(delay=50)
+    held[0].continue_()
+    expect(dialog).to_contain_text("on 4 reviewed texts")
+    button(dialog, "Undo").click()
+    expect(text).to_have_text(shown[3])
+    assert set(book(folder)["money"].examples) == set(shown[:3])
+
+    for key in ("/", *"invo", "Enter", "m", "Escape"):
+        press(key)
+    button(page, "Code book").click()
+    button(dialog, "Review").click()
+    expect(text).to_have_text(shown[3])
+    with client_of(server.address) as other_tab:
+        page.route("**/api/status", lambda route: None)
+        other_tab.post("/api/edit", json={"aspect": "money", "name": "cash", "revision": 3}).raise_for_status()
+    press("Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("'money', so this was not saved")
+    expect(dialog).to_contain_text("“money” is now “cash”")
+    expect(text).to_have_text(shown[3])
+    press("Enter")
+    expect(dialog).to_contain_text("on 4 reviewed texts")
+    assert (shown[3], "mixed") in book(folder)["cash"].sentiments
 
 
 def test_texts_are_reviewed_by_keys_and_marks_are_taken_back(visit, server, folder):
@@ -197,6 +246,7 @@ def test_the_code_book_is_edited_on_a_phone_in_the_dark(visit, server, folder):
     assert set(accepted) <= set(book(folder))
     assert declined not in book(folder)
 
+    dialog.get_by_label("Keywords").fill("refund, invoice, bill")
     edit("Name", "<i>cash</i>", "Renamed")
     expect(page.locator(".details h2")).to_have_text("<i>cash</i>")
     edit("Parent", "Sales", "Moved")
@@ -204,7 +254,7 @@ def test_the_code_book_is_edited_on_a_phone_in_the_dark(visit, server, folder):
     dialog.get_by_label("Merge into").select_option("shipping")
     button(dialog, "Merge").dblclick()
     expect(dialog.locator(".news")).to_contain_text("Merged")
-    assert book(folder)["shipping"].keywords == ("parcel", "refund", "invoice")
+    assert book(folder)["shipping"].keywords == ("parcel", "refund", "invoice", "bill")
     button(dialog, "Remove it").click()
     expect(dialog.locator(".news")).to_contain_text("Removed shipping")
     assert {name for name, own in book(folder).items() if own.keywords} == set(accepted)
@@ -244,11 +294,12 @@ def test_a_check_survives_marks_another_tab_and_a_server_that_is_down(visit, ser
     expect(dialog.get_by_role("button", name="Yes")).to_be_enabled()
     button(dialog, "Pause").click()
     do(page, button(page, "Not relevant").first, "before")
-    button(page, "Check it on a sample").click()
+    button(page, "Go on with the check (15 of 150)").click()
     expect(dialog).to_contain_text("15 of 150")
     expect(text).to_have_text(waiting)
 
-    judge(5)
+    dialog.get_by_role("button", name="Yes" if truth[waiting] else "No").dblclick(delay=50)
+    judge(4)
     button(dialog, "Estimate the count").click()
     expect(dialog).to_contain_text("20 judged texts")
     dialog.get_by_role("button", name="Improve the aspect").click()
@@ -259,15 +310,17 @@ def test_a_check_survives_marks_another_tab_and_a_server_that_is_down(visit, ser
 def test_a_dropped_file_becomes_an_analysis(visit, encoder, texts, tmp_path):
     with pd.ExcelWriter(file := tmp_path / "answers 1.xlsx") as workbook:
         for sheet in ("2024", "2025"):
-            pd.DataFrame({"id": range(300), "Why?": texts}).to_excel(workbook, sheet_name=sheet, index=False)
+            pd.DataFrame({"id": range(300), "Why?": texts, "stars": [1, 3, 5] * 100}).to_excel(
+                workbook, sheet_name=sheet, index=False
+            )
     with serving(Intake(tmp_path, lambda path, said: Session(path, greeting=said), str(encoder))) as server:
         page = visit(server.address, SCRIPT, ready=".drop")
         page.evaluate(DROP, ["few.csv", "id,text\n1,a parcel\n2,a refund\n"])
         button(page, "Analyse").click()
         expect(page.get_by_role("alert")).to_contain_text("minimum")
         page.locator("input[type=file]").set_input_files(file)
-        expect(page.get_by_role("alert")).to_contain_text("several sheets: '2024', '2025'. Choose one under “Sheet”")
-        page.get_by_label("Sheet").select_option("2025")
+        page.get_by_role("radio", name="2025").check()
+        page.get_by_label("Is there a score").select_option("stars")
         expect(page.get_by_role("checkbox", name="Why?")).to_be_checked()
         expect(page.locator(".start")).to_contain_text(str(saved := tmp_path / "answers 1-analysis"))
         assert not axe_faults(page)
@@ -276,6 +329,15 @@ def test_a_dropped_file_becomes_an_analysis(visit, encoder, texts, tmp_path):
         name = next(name for name, own in book(saved).items() if own.keywords)
         expect(page.get_by_role("region", name="Aspects")).to_contain_text(name)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["answers 1-analysis", "answers 1.xlsx"]
+
+    with serving(Intake(tmp_path, lambda path, _: Session(path)), httpx.URL(server.address).port) as again:
+        expect(page.get_by_role("alert")).to_contain_text("started again")
+        page.goto(again.address)
+        page.get_by_role("button", name="answers 1-analysis").click()
+        expect(page.get_by_role("heading", level=1)).to_contain_text("answers 1-analysis")
+        expect(aspect(page, name).first.locator(".impact")).to_contain_text("0.")
+        page.get_by_label("Score", exact=True).select_option("")
+        expect(page.locator(".impact")).to_have_count(0)
 
 
 def test_an_upload_is_guarded_and_limited(tmp_path, monkeypatch):
@@ -290,6 +352,7 @@ def test_an_upload_is_guarded_and_limited(tmp_path, monkeypatch):
         assert "utf-8:replace under “Encoding”" in preview["problem"]
         assert client.post("/api/read", json={**file, "encoding": "utf-8:replace"}).json()["rows"] == 1
         assert client.post("/api/read", json={"file": "another"}).status_code == 400
+        assert "no analysis" in client.post("/api/open", json={"name": ".."}).text
 
 
 def test_only_its_own_page_with_the_token_is_answered(server):

@@ -27,6 +27,7 @@ export function mount(root: HTMLElement, state: State, reach: HTMLElement): void
   });
   reach.addEventListener("keydown", (event) => {
     if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.repeat && event.key === "Enter") return event.preventDefault();
     if (state.looks.bench) return benchKey(state, event);
     const typing = (event.target as Element).matches("input:not([type=checkbox], [type=range]), textarea, select");
     if (event.key === "Escape") state.clear();
@@ -36,6 +37,14 @@ export function mount(root: HTMLElement, state: State, reach: HTMLElement): void
     else if (!step(event)) return;
     event.preventDefault();
   });
+  // A double click's second half would act on the next text, or on whatever has moved under the pointer.
+  const single = (event: MouseEvent) => {
+    if (event.detail < 2 || !(event.target as Element).closest("button:not(.tools *), .judged label")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  reach.addEventListener("click", single, { capture: true });
+  reach.addEventListener("mousedown", single, { capture: true });
   reach.addEventListener("click", (event) => {
     const inFilters = event.composedPath().some((node) => (node as Element).classList?.contains("filters"));
     if (state.looks.filter && !inFilters) state.show({ filter: null });
@@ -55,13 +64,13 @@ function frame(state: State, map: MapView, isPage: boolean): View {
       overview(state),
       details(state),
       h("section.centre", { "aria-label": "Map" }, h("div.stage", { own: true }), mapTools(state, map), legend(state)),
+      h(
+        "div.notice",
+        { role: notice?.failed ? "alert" : null, "aria-live": "polite", hidden: !notice?.text || bench !== null },
+        notice?.text,
+        iconButton("close", "Dismiss", () => state.show({ notice: null })),
+      ),
       shortcut(state),
-    ),
-    h(
-      "div.notice",
-      { role: notice?.failed ? "alert" : null, "aria-live": "polite", hidden: !notice?.text || bench !== null },
-      notice?.text,
-      iconButton("close", "Dismiss", () => state.show({ notice: null })),
     ),
     benchDialog(state),
   );
@@ -84,7 +93,7 @@ function header(state: State, map: MapView): View {
     h(
       "div.heading",
       null,
-      h("h1", { dir: "auto" }, answer.title),
+      h("h1", { dir: "auto" }, answer.session && `${answer.session.name}: `, answer.title),
       h("p", null, h("span.model", null, answer.model, corpus.weights && " · "), corpus.weights && sample),
       savedState(state),
     ),

@@ -1,6 +1,6 @@
 // Colours that stay distinct under the common kinds of colour blindness.
 
-import { type Answer, type Column, isParent, squaredDistance, TONE_NAMES, TONE_ORDER } from "./data";
+import { type Answer, type Aspect, type Column, isParent, squaredDistance, TONE_NAMES, TONE_ORDER } from "./data";
 import { extent, valueText } from "./format";
 import { memo, remembered } from "./memory";
 import { membersOf } from "./selection";
@@ -92,7 +92,7 @@ const topicShades = memo(({ topics }: Answer) => {
 });
 
 /** The topics that hold most of an aspect's saved matches, so that a filter does not change their colours. */
-const mainTopics = memo((matches: Uint8Array, { topics, topicOf }: Answer) => {
+const mainTopics = memo(({ matches }: Aspect, { topics, topicOf }: Answer) => {
   const [sizes, members] = [new Int32Array(topics.length), membersOf(matches)];
   for (const text of members) sizes[topicOf[text]]++;
   return [...sizes.keys()]
@@ -105,7 +105,7 @@ function parts({ answer, aspect, selection }: State): number[] {
   if (!aspect) return [];
   const size = (s: number) => membersOf(answer.aspects[s].matches).length;
   const children = aspect.family.filter((s) => answer.aspects[s].parent === selection.chosen);
-  return (isParent(aspect) ? children.sort((a, b) => size(b) - size(a)) : mainTopics(aspect.matches, answer)).slice(
+  return (isParent(aspect) ? children.sort((a, b) => size(b) - size(a)) : mainTopics(aspect, answer)).slice(
     0,
     SHADES.length,
   );

@@ -80,6 +80,8 @@ export interface Trend {
   share: number[];
   low: number[];
   high: number[];
+  /** Whether a check has corrected the shares. */
+  corrected: boolean;
 }
 
 export interface Topic {
@@ -126,6 +128,9 @@ export interface Aspect {
   /** Two for each text: where its most relevant passage starts and ends, in code points of the stripped text. */
   quotes: Int32Array | null;
   findings: Finding[];
+  /** From the server: how many texts were judged in checks, and how far the present one has come. */
+  judged?: number;
+  check?: { done: number; size: number } | null;
   /** From the server: the tags of the parts that hold its arrays. */
   uses?: string[];
 }
@@ -155,6 +160,11 @@ export interface Session {
   /** Another once a command has changed the corpus. */
   texts: string;
   folder: string;
+  name: string;
+  /** Whether the command named the score, so that the page offers no other. */
+  scoreIsGiven: boolean;
+  /** The text whose review an undo would take back. */
+  lastReviewed: number | null;
   mapped: boolean;
   undo: string | null;
   message: string;
@@ -192,6 +202,10 @@ export function positionOf(answer: Answer, text: number): Float32Array {
 }
 
 export const isParent = (aspect: Aspect): boolean => aspect.family.length > 1;
+
+export const ownKeywords = (aspect: Aspect): string[] => aspect.keywords.slice(0, aspect.ownKeywords);
+
+export const isEmpty = ({ levels }: Column): boolean => !levels.some((level) => level.trim());
 
 /** As the tables spell them, and as the page does. */
 export const SENTIMENTS = ["", "negative", "neutral", "positive", "mixed"];

@@ -12,6 +12,13 @@ export function amount(state: State, count: number, estimated = state.selection.
   return (estimated && count ? "≈" : "") + whole(count);
 }
 
+/** What the shares of a table or a card are of. */
+export function baseInWords(state: State, base: number): string {
+  const part = Math.round(base) !== state.corpus.answers;
+  if (Math.round(base) === 1) return "this one text";
+  return `${part ? "these" : "all"} ${amount(state, base, part && state.selection.estimated)} texts`;
+}
+
 export function sizeInWords(state: State): string {
   const { selection, corpus } = state;
   const all = counted(corpus.answers, "text");

@@ -9,9 +9,11 @@ const POLL = 300;
 
 interface Preview {
   folder: string;
-  sheets: string[];
+  sheets: { name: string; rows: number; hidden: boolean }[];
+  /** The one that was read. */
+  sheet?: string | null;
   rows: number;
-  columns: { name: string; cells: string[]; likely: boolean }[];
+  columns: { name: string; cells: string[]; likely: boolean; scale: boolean }[];
   notices: string[];
   problem: string | null;
 }
@@ -33,6 +35,7 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
   const plain = () => ({ sheet: "", header: "", encoding: "", format: "" });
   let [status, name, file, fault, busy, hovering] = [first, "", "", "", "", false];
   let [reading, chosen, preview] = [plain(), [] as string[], null as Preview | null];
+  let [score, saved] = ["", { place: "", analyses: [] as { name: string; saved: string }[] }];
   const fields = () => ({ file, ...reading, header: reading.header ? reading.header === "yes" : null });
 
   async function attempt(doing: string, work: () => Promise<void>): Promise<void> {
@@ -49,6 +52,7 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
   async function read(): Promise<void> {
     const asked = JSON.stringify(reading);
     preview = await line.ask<Preview>("read", fields());
+    score = "";
     chosen = preview.columns.filter(({ likely }) => likely).map(({ name }) => name);
     if (asked !== JSON.stringify(reading)) await read();
   }
@@ -70,9 +74,15 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
 
   const start = () =>
     attempt("Starting", async () => {
-      await line.ask("start", { ...fields(), columns: chosen });
+      await line.ask("start", { ...fields(), sheet: preview?.sheet, columns: chosen, score });
       status = { ...status, progress: ["Reading the file", 0, 0] };
       void follow();
+    });
+
+  const open = (name: string) =>
+    attempt(`Opening ${name}`, async () => {
+      await line.ask("open", { name });
+      await follow();
     });
 
   let finish: () => void;
@@ -107,7 +117,69 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
     );
   }
 
-  function confirmation({ folder, sheets, rows, columns, notices, problem }: Preview): Child {
+  function sheetChoice({ sheets, sheet }: Preview): Child {
+    const choose = (name: string) => () => {
+      reading.sheet = name;
+      void attempt("Reading the file", read);
+    };
+    return h(
+      "fieldset.sheets",
+      null,
+      h("legend", null, h("b", null, "Which sheet holds the texts?")),
+      sheets.map(({ name, rows, hidden }) =>
+        h(
+          "label.proposal",
+          { dir: "auto" },
+          h("input", { type: "radio", name: "sheet", checked: name === sheet, onchange: choose(name) }),
+          h("b", null, name),
+          h("span.quiet", null, counted(rows, "line"), hidden && ", hidden"),
+        ),
+      ),
+    );
+  }
+
+  function scoreChoice({ columns }: Preview): Child {
+    const offered = columns.filter(({ name, scale }) => scale && !chosen.includes(name));
+    const onchange = (event: Event) => {
+      score = typed(event);
+    };
+    if (!offered.some(({ name }) => name === score)) score = "";
+    return (
+      offered.length > 0 &&
+      h(
+        "label.scoring",
+        null,
+        h("b", null, "Is there a score, such as a rating?"),
+        h(
+          "select",
+          { key: JSON.stringify([reading, chosen]), value: score, onchange },
+          h("option", { value: "" }, "No score"),
+          offered.map(({ name }) => h("option", { value: name }, name)),
+        ),
+        h("span.quiet", null, "foto then shows how far each aspect moves it."),
+      )
+    );
+  }
+
+  function savedAnalyses(): Child {
+    return h(
+      "section",
+      { "aria-label": "Saved analyses" },
+      h("h2", null, "Or go on with an analysis"),
+      h("p.quiet", null, `In ${saved.place}`),
+      saved.analyses.map(({ name, saved }) =>
+        h(
+          "button.row",
+          { onclick: () => open(name) },
+          h("b.name", { dir: "auto" }, name),
+          h("span.count", null, saved),
+        ),
+      ),
+    );
+  }
+
+  function confirmation(preview: Preview): Child {
+    const { folder, sheets, rows, columns, notices, problem } = preview;
     const toggle = (column: string) => () => {
       chosen = columns.map(({ name }) => name).filter((own) => chosen.includes(own) !== (own === column));
       draw();
@@ -116,21 +188,21 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
     return h(
       "div.confirmation",
       { key: file },
-      h("h2", { dir: "auto" }, name, !problem && h("span.quiet", null, ` ${counted(rows, "row")}`)),
+      h("h2", { dir: "auto" }, name, columns.length > 0 && h("span.quiet", null, ` ${counted(rows, "row")}`)),
+      sheets.length > 1 && sheetChoice(preview),
       problem && h("p.fault", { role: "alert" }, problem),
       notices.map((notice) => h("p.quiet", null, notice)),
       h(
         "div.reading",
         null,
-        option("Sheet", "sheet", same(sheets), !sheets.length),
         option("First row", "header", [
           ["yes", "Column names"],
           ["no", "A text"],
         ]),
-        option("Encoding", "encoding", same(ENCODINGS), true),
+        !sheets.length && option("Encoding", "encoding", same(ENCODINGS), true),
         option("Format", "format", same(limits.formats)),
       ),
-      !problem && [
+      columns.length > 0 && [
         h(
           "fieldset",
           null,
@@ -152,6 +224,7 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
               ),
             ),
         ),
+        scoreChoice(preview),
         h(
           "div.actions.start",
           null,
@@ -200,7 +273,7 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
               preview && ` All is saved in ${preview.folder}`,
             ),
           ),
-        h("div", { hidden: fitting }, preview && confirmation(preview)),
+        h("div", { hidden: fitting }, preview ? confirmation(preview) : saved.analyses.length > 0 && savedAnalyses()),
       ),
     );
   }
@@ -217,6 +290,13 @@ export function intake(root: HTMLElement, line: Line, first: Status, dark: boole
   root.dataset.theme = dark ? "dark" : "light";
   root.replaceChildren();
   draw();
+  void line.ask<typeof saved>("saved", {}).then(
+    (reply) => {
+      saved = reply;
+      if (status.intake) draw();
+    },
+    () => {},
+  );
   return new Promise<void>((resolve) => {
     finish = resolve;
     if (status.progress) void follow();

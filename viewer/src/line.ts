@@ -1,6 +1,8 @@
 // The line to `foto serve`.
 
 export const UNREACHABLE = "The server does not answer. Is foto serve still running?";
+export const RESTARTED =
+  "foto serve was started again, under a new address. Use the tab that it opened, or the address that it printed.";
 export const CONFLICT = 409;
 const NO_TOKEN = 401;
 
@@ -29,7 +31,7 @@ export class Line {
       body: body instanceof Blob ? body : body && JSON.stringify(body),
     }).catch(unreachable);
     const content = new Blob([await response.arrayBuffer().catch(unreachable)]);
-    if (response.status === NO_TOKEN) throw new Error("The server has been started anew. Open its new address.");
+    if (response.status === NO_TOKEN) throw new Error(RESTARTED);
     if (!response.ok) throw new Error(await content.text(), { cause: response.status });
     return content;
   }

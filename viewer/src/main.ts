@@ -8,6 +8,7 @@ import "./styles/layout.css";
 import "./styles/bench.css";
 import { keepInAddress } from "./address";
 import { mount } from "./app";
+import { drafts } from "./bench/cards";
 import { type Answer, type Corpus, unpack } from "./data";
 import { intake } from "./intake";
 import { Line, type Status } from "./line";
@@ -33,7 +34,9 @@ async function served(root: HTMLElement): Promise<State> {
   if (status.intake) await intake(root, line, status, prefersDark());
   const state = new State(...(await Promise.all([server.corpus(), server.answer()])), server, prefersDark());
   server.watch(state);
-  addEventListener("beforeunload", (event) => state.looks.link.waiting && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    if (!server.reloading && (state.looks.link.waiting || drafts(state.looks.review).length)) event.preventDefault();
+  });
   return state;
 }
 

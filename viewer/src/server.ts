@@ -1,7 +1,7 @@
 // Sends changes in the order in which they were made, and takes the server's new answers, part by part.
 
 import { type Answer, type Corpus, unpack } from "./data";
-import { CONFLICT, type Line, type Status, UNREACHABLE } from "./line";
+import { CONFLICT, type Line, RESTARTED, type Status, UNREACHABLE } from "./line";
 
 /** Milliseconds between two questions for news: while some are expected, and otherwise. */
 const [SOON, LATER] = [120, 1500];
@@ -34,6 +34,8 @@ export class Server {
   private asking = 0;
   private timer = 0;
   private trouble = "";
+  /** Whether the texts or the score are others now, so that the page starts afresh without asking. */
+  reloading = false;
 
   constructor(private line: Line) {}
 
@@ -116,7 +118,12 @@ export class Server {
         this.trouble = trouble;
         this.watch(state, busy || this.asking ? SOON : LATER);
       } catch (error) {
-        if (!link.down) this.tell(state, { down: (error as Error).message, progress: null });
+        const [{ message }, { notice }] = [error as Error, state.looks];
+        if (message === RESTARTED && link.down !== message) {
+          const lost = notice?.failed ? notice.text.replace(UNREACHABLE, "").replace(RESTARTED, "") : "";
+          state.looks.notice = { text: message + lost, failed: true };
+        }
+        if (link.down !== message) this.tell(state, { down: message, progress: null });
         this.watch(state, LATER);
       }
     }, delay);
@@ -134,7 +141,7 @@ export class Server {
   private take(state: Client, answer: Answer): void {
     if (answer.session?.texts === state.answer.session?.texts) state.replace(answer);
     else {
-      state.looks.link.waiting = 0;
+      this.reloading = true;
       location.reload();
     }
   }

@@ -1,6 +1,6 @@
 // What the user has chosen. Map, lists and counts are all drawn from it, and so agree.
 
-import type { Bench, Offer } from "./bench/types";
+import type { Bench, Offer, Review } from "./bench/types";
 import { type Answer, type Aspect, type Corpus, isParent, type Topic } from "./data";
 import {
   ASPECT,
@@ -14,8 +14,11 @@ import {
   Selection,
 } from "./selection";
 import type { Link, Notice, Server } from "./server";
+import { aspectHeir, sameKeywords, topicHeir, topicNews } from "./succession";
 
 export const PAGE_OF_TEXTS = 40;
+/** In a lower one, a chart above the texts would leave no room for them. */
+const TALL_WINDOW = 700;
 export const ORDERS = ["size", "complaints", "praise", "impact"] as const;
 
 export interface Looks {
@@ -34,11 +37,17 @@ export interface Looks {
   /** Whether the chosen aspect's words and cut-off are shown, and the texts on either side of that. */
   definition: boolean;
   border: boolean;
+  /** Whether its topics and its chart are shown above its texts. */
+  breakdown: boolean;
+  /** What the latest map did to the topics. */
+  topicNews: string | null;
   listed: number;
   link: Link;
   notice: Notice;
   bench: Bench | null;
   offer: Offer | null;
+  /** It outlasts the dialog, so that no correction is lost. */
+  review: Review | null;
 }
 
 /** After a choice the list starts again, and a message about what was shown before no longer holds. */
@@ -69,13 +78,16 @@ export class State {
       trend: dated >= 0 ? dated : corpus.columns.findIndex((column) => column.groups),
       dark,
       lassoing: false,
-      definition: server !== null,
+      definition: false,
+      breakdown: server === null && innerHeight >= TALL_WINDOW,
+      topicNews: null,
       border: false,
       listed: PAGE_OF_TEXTS,
       link: { waiting: 0, down: null, progress: null },
       notice: answer.session?.message ? { text: answer.session.message, failed: false } : null,
       bench: null,
       offer: null,
+      review: null,
     };
     this.selection = new Selection(corpus, answer, this.choices);
   }
@@ -157,12 +169,21 @@ export class State {
     const saved = (name: string, { aspects }: Answer) =>
       aspects.find((aspect) => aspect.name === name && !isParent(aspect))?.cutoff;
     const cutoffs = [...this.choices.cutoffs].filter(([name]) => saved(name, answer) === saved(name, this.answer));
-    const before = this.aspect;
-    const isNew = ({ name }: Aspect) => !this.answer.aspects.some((own) => own.name === name);
-    // A renamed aspect has the very same scores, and stays chosen.
-    const renamed = answer.aspects.find((own) => own.relevance === before?.relevance && isNew(own));
+    const [before, chosen, { bench }] = [this.answer, this.aspect, this.looks];
+    const topics = before.topics.filter(
+      (own) => own === this.topic || (own.parent !== null && own.parent === this.choices.parent),
+    );
     this.answer = answer;
-    if (renamed && !this.aspect) this.choices = { ...this.choices, aspect: renamed.name };
+    const heir = chosen && aspectHeir(chosen, before.aspects, answer.aspects);
+    if (heir) this.choices = { ...this.choices, aspect: heir.name };
+    if (answer.positions !== before.positions) this.followMap(before, topics);
+    if (bench?.view === "audit") {
+      const checked = before.aspects.find(({ name }) => name === bench.aspect);
+      const now = checked && aspectHeir(checked, before.aspects, answer.aspects);
+      const text = `The keywords of “${bench.aspect}” were changed or removed elsewhere, which ends its check.`;
+      if (now && sameKeywords(now, checked)) bench.aspect = now.name;
+      else Object.assign(this.looks, { bench: null, notice: { text, failed: true } });
+    }
     const { aspect, uncovered, parent } = this.choices;
     const gone = (aspect !== null && !this.aspect) || (uncovered && !answer.aspects.length);
     const change = {
@@ -172,5 +193,20 @@ export class State {
       cutoffs: new Map(cutoffs),
     };
     this.choose(change, this.looks.colour === "aspect" && !answer.aspects.length ? { colour: "topic" } : {});
+  }
+
+  /** Says what the new map did to the topics, and moves the choice to where the chosen ones' texts now lie. */
+  private followMap(before: Answer, chosen: Topic[]): void {
+    const { answer, choices, looks } = this;
+    const heir = chosen.length ? topicHeir(chosen, before, answer) : undefined;
+    const namesake = answer.topics.find(({ name }) => name === chosen[0]?.name);
+    if (choices.topic !== null) this.choices = { ...choices, topic: (namesake ?? heir)?.id ?? null };
+    else if (choices.parent !== null && !answer.topics.some(({ parent }) => parent === choices.parent))
+      this.choices = { ...choices, parent: heir?.parent ?? null };
+    const [news, said] = [topicNews(before, answer), looks.notice?.text.replace(looks.topicNews ?? "", "") ?? ""];
+    const moved =
+      choices.topic !== null && !namesake && heir && `“${chosen[0].name}” now lies mostly in “${heir.name}”.`;
+    looks.topicNews = news && [news, moved].filter(Boolean).join(" ");
+    if (news && !looks.notice?.failed) looks.notice = { text: `${said} ${looks.topicNews}`.trim(), failed: false };
   }
 }

@@ -21,7 +21,7 @@ export async function startAudit(state: State, server: Server, { name }: Aspect)
 }
 
 export function auditKeys(state: State, server: Server, audit: Audit): Keys {
-  const [{ aspect, at }, row] = [audit, audit.texts[audit.at]];
+  const [{ at }, row] = [audit, audit.texts[audit.at]];
   const go = (place: number) => {
     audit.at = place;
     state.show({});
@@ -29,7 +29,7 @@ export function auditKeys(state: State, server: Server, audit: Audit): Keys {
   // The next text comes at once. If a judgement does not reach the disk, its text comes back.
   const judge = (relevant: boolean | null) => async () => {
     go(audit.known.has(row) ? at + 1 : open(audit, at + 1));
-    const saved = await server.change(state, "note", { aspect, row, relevant });
+    const saved = await server.change(state, "note", () => ({ aspect: audit.aspect, row, relevant }));
     if (saved) audit.known.set(row, relevant);
     go(saved ? audit.at : Math.min(audit.at, at));
   };
@@ -52,8 +52,8 @@ export function auditView(state: State, server: Server, audit: Audit): Child {
     audit.result = saved ? state.answer.session?.message : undefined;
     state.show(saved ? { notice: null } : {});
   };
-  const learn = async ({ detail }: MouseEvent) => {
-    if (detail < 2 && !state.looks.link.waiting && (await server.change(state, "learn", { aspect }))) close();
+  const learn = async () => {
+    if (!state.looks.link.waiting && (await server.change(state, "learn", { aspect }))) close();
   };
   return [
     h("h2", { dir: "auto", tabindex: -1, autofocus: true }, audit.result ? aspect : `Is this about “${aspect}”?`),

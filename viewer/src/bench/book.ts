@@ -1,8 +1,8 @@
 // The code book: proposals to accept, and each aspect's name, keywords and place.
 
 import { aspectSwatch } from "../colours";
-import { type Aspect, isParent } from "../data";
-import { type Child, classes, h, icon } from "../dom";
+import { type Aspect, isParent, ownKeywords } from "../data";
+import { type Child, classes, h, icon, typed } from "../dom";
 import { counted, whole } from "../format";
 import { ask, choice, once, swatch } from "../panels/parts";
 import { membersOf } from "../selection";
@@ -16,10 +16,12 @@ export function bookView(state: State, server: Server, book: Book): Child {
   const propose = async () => {
     if (looks.offer?.aspects === null) return;
     state.show({ offer: { aspects: null, notices: [], declined: new Set() }, notice: null });
+    document.querySelector(".foto .long")?.scrollTo(0, 0);
     const reply = await server.ask<{ aspects: Proposal[]; notices: string[] }>(state, "propose");
     state.show({ offer: reply ? { ...reply, declined: new Set() } : null });
+    document.querySelector(".foto .long")?.scrollTo(0, 0);
   };
-  const field = h("input", { "aria-label": "Another aspect", placeholder: "name=keyword, keyword", required: true });
+  const field = h("input", { "aria-label": "Another aspect", placeholder: "Name: keyword, keyword", required: true });
   return [
     h(
       "div.actions",
@@ -105,7 +107,7 @@ function entry(state: State, server: Server, book: Book, aspect: Aspect): Child 
         "span.name",
         { dir: "auto" },
         h("b", null, aspect.name),
-        h("small.quiet", null, aspect.keywords.slice(0, aspect.ownKeywords).join(", ")),
+        h("small.quiet", null, ownKeywords(aspect).join(", ")),
       ),
       h("span.count", null, whole(membersOf(aspect.matches).length)),
       icon("down"),
@@ -114,38 +116,75 @@ function entry(state: State, server: Server, book: Book, aspect: Aspect): Child 
   );
 }
 
+/** What was typed into an aspect's form, which stays when the form is closed. */
+const unsaved = new Map<string, string>();
+
+/** A check is of certain keywords, and a parent's are its children's too. */
+function atStake({ answer }: State, aspect: Aspect): Child {
+  const s = answer.aspects.indexOf(aspect);
+  return answer.aspects
+    .filter(({ family, judged, checked }) => family.includes(s) && (judged || checked))
+    .map((own) =>
+      h(
+        "p.caution",
+        { dir: "auto" },
+        own === aspect
+          ? "Other keywords, or a merge, will drop its check"
+          : `Other keywords, a move or a merge will drop the check of ${own.name}`,
+        own.judged ? `, with ${counted(own.judged, "judgement")}.` : ".",
+      ),
+    );
+}
+
 function editor(state: State, server: Server, aspect: Aspect): Child {
   const { aspects } = state.answer;
-  const [parent, words] = [
-    aspects[aspect.parent ?? -1]?.name ?? "",
-    aspect.keywords.slice(0, aspect.ownKeywords).join(", "),
-  ];
+  const saved = {
+    name: aspect.name,
+    words: ownKeywords(aspect).join(", "),
+    parent: aspects[aspect.parent ?? -1]?.name ?? "",
+  };
   // Afterwards the forms are those of the aspect that remains, and the keyboard is there.
   const change = async (action: string, details: object, then: string | null = aspect.name) => {
-    const saved = await server.change(state, action, { aspect: aspect.name, ...details });
-    if (!saved || state.looks.bench?.view !== "book") return saved;
+    const done = await server.change(state, action, { aspect: aspect.name, ...details });
+    if (!done || state.looks.bench?.view !== "book") return done;
     state.show({ bench: { view: "book", open: then } });
     document.querySelector<HTMLElement>(".foto .book .open .heads")?.focus();
     return true;
   };
-  const field = (label: string, initial: string, more: object) =>
-    h("input", { key: initial, "aria-label": label, initial, dir: "auto", ...more });
-  const others = aspects.filter((other) => other !== aspect).map(({ name }) => [name, name]);
+  const draftKey = (name: keyof typeof saved) => JSON.stringify([aspect.name, name, saved[name]]);
+  const field = (label: string, name: keyof typeof saved, more: object) => {
+    const oninput = (event: Event) => {
+      unsaved.set(draftKey(name), typed(event));
+      state.show({});
+    };
+    const value = unsaved.get(draftKey(name)) ?? saved[name];
+    return h("label", null, h("span.quiet", null, label), h("input", { name, value, oninput, dir: "auto", ...more }));
+  };
+  const onsubmit = once(async ({ target }) => {
+    const form = target as HTMLFormElement;
+    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
+    const edits = Object.fromEntries(fields.filter(([name, value]) => value !== saved[name as keyof typeof saved]));
+    if (!Object.keys(edits).length || !(await change("edit", edits, edits.name ?? aspect.name))) return;
+    for (const name of ["name", "words", "parent"] as const) unsaved.delete(draftKey(name));
+    state.show({});
+  });
+  const others = aspects
+    .filter((other) => other !== aspect)
+    .map(({ name, judged }) => [name, judged ? `${name} (drops its ${counted(judged, "judgement")})` : name]);
   const parents = aspects
     .filter((_, s) => !aspect.family.includes(s))
     .sort((a, b) => Number(isParent(b)) - Number(isParent(a)));
   return h(
     "div.editor",
     { key: aspect.name },
-    ask("Rename", field("Name", aspect.name, { required: true }), (name) =>
-      change("rename-aspect", { name }, name.trim()),
-    ),
-    words &&
-      ask("Set keywords", field("Keywords", words, { required: true }), (words) => change("keywords", { words })),
-    ask(
-      "Move",
-      field("Parent", parent, { list: "foto-parents", placeholder: "Under a parent, old or new" }),
-      (parent) => change("move", { parent }),
+    h(
+      "form.fields",
+      { onsubmit },
+      field("Name", "name", { required: true }),
+      saved.words && field("Keywords", "words", { required: true }),
+      field("Parent", "parent", { list: "foto-parents", placeholder: "An old or a new one; none for the top" }),
+      atStake(state, aspect),
+      h("button.button.primary", { type: "submit" }, "Save"),
     ),
     h(
       "datalist",

@@ -6,13 +6,14 @@ import type { Server } from "../server";
 import type { State } from "../state";
 import { auditKeys, auditView } from "./audit";
 import { bookView } from "./book";
+import { reopen, resumedReview } from "./cards";
 import { marksView, newMarks } from "./marks";
-import { newReview, reviewKeys, reviewView } from "./review";
+import { focusRow, reviewKeys, reviewView } from "./review";
 import type { Bench } from "./types";
 
 const VIEWS: [Bench["view"], string, (state: State) => Bench][] = [
   ["book", "Code book", () => ({ view: "book", open: null })],
-  ["review", "Review", newReview],
+  ["review", "Review", resumedReview],
   ["marks", "Marks", newMarks],
 ];
 
@@ -20,8 +21,8 @@ function viewButtons(state: State, tag: string): Child {
   const { answer, looks } = state;
   return VIEWS.filter(([view]) => answer.learned || view === "book").map(([view, label, start]) => {
     const onclick = () => {
-      state.show({ bench: start(state), notice: null, hovered: null, filter: null });
-      document.querySelector<HTMLElement>(".foto .judged input")?.focus();
+      if (looks.bench?.view !== view) state.show({ bench: start(state), notice: null, hovered: null, filter: null });
+      focusRow(0);
     };
     return h(tag, { "aria-current": looks.bench?.view === view, onclick }, label);
   });
@@ -29,13 +30,23 @@ function viewButtons(state: State, tag: string): Child {
 
 function undoButton(state: State, server: Server): Child {
   const last = state.answer.session?.undo;
-  // A review's texts were chosen before the undo, so it starts afresh.
   const onclick = async () => {
-    if (!(await server.change(state, "undo")) || state.looks.bench?.view !== "review") return;
-    state.show({ bench: newReview(state) });
-    document.querySelector<HTMLElement>(".foto .judged input")?.focus();
+    const review = state.looks.bench?.view === "review" ? state.looks.bench : null;
+    let text: number | null = null;
+    if (review) Object.assign(review, { undoing: review.undoing + 1, unsent: undefined });
+    // Or else the next Enter, which is meant for a text, would undo again.
+    if (review) document.querySelector<HTMLElement>(".foto dialog")?.focus();
+    const undone = await server.change(state, "undo", () => {
+      text = state.answer.session?.lastReviewed ?? null;
+      return {};
+    });
+    if (!review) return;
+    review.undoing--;
+    if (undone) reopen(state, review, text);
+    state.show({});
+    focusRow(0);
   };
-  return h("button.button", { title: last, disabled: !last, onclick }, "Undo");
+  return h("button.button", { title: last, disabled: !last && !state.looks.link.waiting, onclick }, "Undo");
 }
 
 export function savedState({ looks, answer }: State): Child {
@@ -67,7 +78,7 @@ export function benchDialog(state: State): Child {
   const { bench, notice, link } = looks;
   if (!bench || !server) return null;
   const close = () => state.show({ bench: null });
-  const stopped = link.down && `${link.down} Nothing more is taken until it answers.`;
+  const stopped = link.down && `${link.down} Nothing more is taken here meanwhile.`;
   const fault = notice?.failed ? notice.text : stopped;
   const alert = fault && h("p.fault", { role: "alert" }, fault);
   if (bench.view === "audit")
@@ -79,7 +90,13 @@ export function benchDialog(state: State): Child {
     );
   return h(
     "dialog.bench",
-    { key: "bench", tabindex: -1, "aria-label": VIEWS.find(([view]) => view === bench.view)?.[1], onclose: close },
+    {
+      key: "bench",
+      class: bench.view === "review" ? "broad" : "",
+      tabindex: -1,
+      "aria-label": VIEWS.find(([view]) => view === bench.view)?.[1],
+      onclose: close,
+    },
     h(
       "div.tabs",
       null,

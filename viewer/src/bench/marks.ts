@@ -35,9 +35,7 @@ export function marksView(state: State, server: Server, marks: Marks): Child {
   const shown = marks.texts
     .map((entry) => ({ ...entry, marks: entry.marks.filter(({ aspect }) => !only || aspect === only) }))
     .filter(({ text, marks }) => marks.length && text.toLowerCase().includes(sought));
-  // The next text moves under the pointer, so a double click would take that back too.
-  const takeBack = (key: string, aspect: string | null) => (event: MouseEvent) =>
-    event.detail < 2 && server.change(state, "unmark", { key, aspect });
+  const takeBack = (key: string, aspect: string | null) => () => server.change(state, "unmark", { key, aspect });
   const item = ({ key, text, marks }: MarkedText) => {
     const noes = marks.filter(({ verdict }) => !verdict);
     const told = [...marks.filter(({ verdict }) => verdict), ...(noes.length > MOST_NOES ? [] : noes)];

@@ -1,96 +1,73 @@
 // The text that the model is least sure of, with its aspects and sentiments to confirm or correct by keys.
 
-import { type Aspect, lettersOf, MIXED, NEGATIVE, NEUTRAL, POSITIVE, passageOf, SENTIMENTS, TONE_NAMES } from "../data";
-import { type Child, classes, h } from "../dom";
+import { lettersOf, MIXED, NEGATIVE, NEUTRAL, ownKeywords, POSITIVE, passageOf, SENTIMENTS, TONE_NAMES } from "../data";
+import { type Child, classes, h, typed } from "../dom";
 import { counted, percent, whole } from "../format";
-import { memo } from "../memory";
-import { ASPECT, SENTIMENT } from "../selection";
 import type { Server } from "../server";
 import type { State } from "../state";
+import { bringUpToDate, DIGITS, leastSure } from "./cards";
 import { keyButton } from "./parts";
 import type { Card, Keys, Review } from "./types";
 
 const TONE_KEYS = { c: NEGATIVE, n: NEUTRAL, p: POSITIVE, m: MIXED };
-const DIGITS = 9;
 const MOST_AT_ONCE = 10;
+/** More lines than this stand in two columns, to fit a low window. */
+const MOST_IN_A_COLUMN = 13;
 
-const teachable = (aspects: Aspect[]) => aspects.filter(({ ownKeywords }) => ownKeywords);
-
-/** For each text, the chance that the verdict is wrong, with the cut-off taken as ½. A marked text has none. */
-const doubts = memo((relevance: Float32Array, { cutoff }: Aspect) =>
-  relevance.map((p) => (p < cutoff ? p / cutoff : (1 - p) / (1 - cutoff)) / 2),
-);
-
-/** The aspects that decide the order: all, or the chosen one's family. */
-function asked({ answer, aspect }: State): Aspect[] {
-  return teachable(aspect ? aspect.family.map((s) => answer.aspects[s]) : answer.aspects);
+export function focusRow(place: number): void {
+  document.querySelector<HTMLElement>(`.foto .judged [data-place="${place}"]`)?.focus();
 }
 
-/** Among the texts that pass the search and the filters, the one with the most wrong verdicts to be expected. */
-function leastSure(state: State, { behind }: Pick<Review, "behind">): Card | null {
-  const { corpus, selection, answer } = state;
-  const [aspects, seen] = [asked(state), new Set(behind.map(({ text }) => corpus.texts[text]))];
-  const [total, marks] = [new Float32Array(corpus.texts.length), new Uint8Array(corpus.texts.length)];
-  for (const aspect of aspects) {
-    const own = doubts(aspect.relevance, aspect);
-    for (let i = 0; i < total.length; i++) total[i] += own[i];
-    for (const text of [...aspect.liked, ...aspect.unliked]) marks[text]++;
-  }
-  let text = -1;
-  selection.each(state.aspect ? ASPECT | SENTIMENT : 0, (i) => {
-    const better = corpus.answered[i] && marks[i] < aspects.length && (text < 0 || total[i] > total[text]);
-    if (better && !seen.has(corpus.texts[i])) text = i;
-  });
-  if (text < 0) return null;
-  const first = (aspect: Aspect) => Number(aspects.includes(aspect));
-  const rows = teachable(answer.aspects)
-    .sort((a, b) => first(b) - first(a) || b.matches[text] - a.matches[text] || b.relevance[text] - a.relevance[text])
-    .map(({ name, matches, sentiments }) => {
-      const said = matches[text] && (sentiments?.[text] || NEUTRAL);
-      return { aspect: name, said, tone: said };
-    });
-  return { text, rows };
-}
-
-export function newReview(state: State): Review {
-  return { view: "review", card: leastSure(state, { behind: [] }), cursor: 0, behind: [], ahead: [] };
-}
-
-function focusRow(place: number): void {
-  document.querySelectorAll<HTMLElement>(".foto .judged input")[place]?.focus();
-}
-
-function setTone(state: State, card: Card, place: number, tone?: number): void {
-  const row = card.rows[place];
-  const likely = state.answer.aspects.find(({ name }) => name === row.aspect)?.sentiments?.[card.text];
-  row.tone = tone ?? (row.tone ? 0 : likely || state.answer.overall?.[card.text] || NEUTRAL);
+function setTone(state: State, review: Review, place: number, tone?: number): void {
+  const { card } = review;
+  const row = card?.rows[place];
+  if (!card || !row) return;
+  row.tone =
+    tone ?? (row.tone ? 0 : row.aspect.sentiments?.[card.text] || state.answer.overall?.[card.text] || NEUTRAL);
+  const joins = place >= card.head;
+  if (joins) card.rows.splice(card.head++, 0, ...card.rows.splice(place, 1));
+  [card.edited, review.sought, review.cursor] = [true, "", joins ? card.head - 1 : place];
+  const { cursor } = review;
   state.show({});
-  focusRow(place);
+  focusRow(cursor);
+}
+
+/** In a very small window, or after scrolling. It is then brought into view, for the user to confirm again. */
+function hidesATick(): boolean {
+  const last = [...document.querySelectorAll(".foto .judged .ticked")].at(-1);
+  const edge = Math.min(last?.parentElement?.getBoundingClientRect().bottom ?? 0, innerHeight);
+  if (!last || last.getBoundingClientRect().bottom <= edge + 2) return false;
+  last.scrollIntoView({ block: "nearest" });
+  return true;
 }
 
 export function reviewKeys(state: State, server: Server, review: Review): Keys {
-  const { card, behind, ahead } = review;
+  const { card } = review;
+  if (card) bringUpToDate(card, state.answer.aspects);
+  if (review.undoing) return {};
   const turnTo = (next: Card | null) => {
-    review.card = next;
+    [review.card, review.sought, review.cursor] = [next, "", 0];
     state.show({});
     focusRow(0);
+    document.querySelector(".foto dialog")?.scrollTo(0, 0);
   };
   const back = () => {
-    if (review.card) ahead.push(review.card);
-    turnTo(behind.pop() ?? null);
+    if (review.card) review.ahead.push(review.card);
+    turnTo(review.behind.pop() ?? null);
   };
-  const keys: Keys = { backspace: behind.length ? back : undefined };
+  const keys: Keys = { backspace: review.behind.length ? back : undefined };
   if (!card) return keys;
   const skip = () => {
-    behind.push(card);
-    turnTo(ahead.pop() ?? leastSure(state, review));
+    review.behind.push(card);
+    turnTo(review.ahead.pop() ?? leastSure(state, review));
   };
   // The next text comes at once. If this one does not reach the disk, it comes back as the user left it.
   const confirm = async () => {
-    const present = card.rows.filter(({ aspect }) => state.answer.aspects.some(({ name }) => name === aspect));
+    if (hidesATick()) return;
     const by = (who: "said" | "tone") =>
-      Object.fromEntries(present.map((row) => [row.aspect, SENTIMENTS[row[who]] || false]));
+      Object.fromEntries(card.rows.map((row) => [row.aspect.name, SENTIMENTS[row[who]] || false]));
     const [own, reviewed] = [{ row: card.text, verdicts: by("tone"), shown: by("said") }, review.unsent ?? []];
+    [card.edited, card.news] = [false, []];
     skip();
     review.unsent = reviewed.push(own) < MOST_AT_ONCE ? reviewed : undefined;
     if (reviewed.length > 1) return;
@@ -100,11 +77,15 @@ export function reviewKeys(state: State, server: Server, review: Review): Keys {
     };
     if (await server.change(state, "review", leave)) return;
     leave();
-    while (behind.includes(card)) back();
+    while (review.behind.includes(card)) {
+      back();
+      if (review.card?.rows.some(({ said, tone }) => said !== tone)) review.card.edited = true;
+    }
   };
-  for (const [key, tone] of Object.entries(TONE_KEYS)) keys[key] = () => setTone(state, card, review.cursor, tone);
-  for (const place of card.rows.slice(0, DIGITS).keys()) keys[place + 1] = () => setTone(state, card, place);
-  return { ...keys, s: skip, enter: state.looks.link.down ? undefined : confirm };
+  for (const [key, tone] of Object.entries(TONE_KEYS)) keys[key] = () => setTone(state, review, review.cursor, tone);
+  for (const place of card.rows.slice(0, DIGITS).keys()) keys[place + 1] = () => setTone(state, review, place);
+  const find = () => document.querySelector<HTMLElement>(".foto .finder input")?.focus();
+  return { ...keys, "/": find, f: find, s: skip, enter: state.looks.link.down ? undefined : confirm };
 }
 
 export function reviewView(state: State, server: Server, review: Review): Child {
@@ -116,25 +97,24 @@ export function reviewView(state: State, server: Server, review: Review): Child 
   const nothing = answer.aspects.length ? "No text is left to review here." : "Add an aspect to the code book first.";
   return [
     h(
-      "p.quiet",
+      "div.reviewed",
       null,
-      ["The text that foto is least sure of", ...scope].filter(Boolean).join(", "),
-      ". Tick all that it is about.",
-    ),
-    card
-      ? [
-          h(
+      h(
+        "p.quiet",
+        null,
+        ["The text that foto is least sure of", ...scope].filter(Boolean).join(", "),
+        ". Tick all that it is about.",
+      ),
+      card
+        ? h(
             "blockquote",
             { key: card.text, dir: "auto", "aria-live": "polite", tabindex: 0 },
             quoted(state, card, review.cursor),
-          ),
-          h(
-            "div.judged",
-            { role: "group", "aria-label": "Its aspects", "data-steps": true },
-            card.rows.map((_, place) => line(state, review, card, place)),
-          ),
-        ]
-      : h("p.empty", null, nothing),
+          )
+        : h("p.empty", null, nothing),
+      h("p.caution", { role: "status", dir: "auto", hidden: !card?.news.length }, card?.news.join(" ")),
+    ),
+    card && aspectList(state, review, card),
     h(
       "div.actions",
       null,
@@ -147,9 +127,67 @@ export function reviewView(state: State, server: Server, review: Review): Child 
   ];
 }
 
+/** The places of the aspects that fit what was typed: by the start of the name, the name, and then a keyword. */
+function found({ rows }: Card, sought: string): number[] {
+  const words = sought.trim().toLowerCase();
+  const ranks = rows.map(({ aspect }) => {
+    const name = aspect.name.toLowerCase();
+    const inKeyword = ownKeywords(aspect).some((word) => word.toLowerCase().includes(words));
+    return [!words || name === words, name.startsWith(words), name.includes(words), inKeyword].indexOf(true);
+  });
+  return [...rows.keys()].filter((place) => ranks[place] >= 0).sort((a, b) => ranks[a] - ranks[b]);
+}
+
+function aspectList(state: State, review: Review, card: Card): Child {
+  const [hits, typing] = [found(card, review.sought), review.sought.trim() !== ""];
+  const [best, rest] = [typing ? card.rows[hits[0]] : undefined, hits.filter((place) => place >= card.head)];
+  const seek = (sought: string) => {
+    review.sought = sought;
+    state.show({});
+  };
+  const onkeydown = (event: KeyboardEvent) => {
+    event.stopPropagation();
+    if (event.isComposing || !["Enter", "Escape", "ArrowDown", "ArrowUp"].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === "ArrowDown") focusRow(rest[0]);
+    else if (event.key === "Enter" && best) setTone(state, review, hits[0], best.tone || undefined);
+    else if (event.key !== "Enter" || !typing) {
+      seek("");
+      focusRow(Math.min(review.cursor, card.head - 1));
+    }
+  };
+  const lines = (places: number[]) => places.map((place) => line(state, review, card, place));
+  return h(
+    "div.judged",
+    { role: "group", "aria-label": "Its aspects", "data-steps": true },
+    h(
+      "div.head",
+      { class: classes({ crowded: card.head > MOST_IN_A_COLUMN }) },
+      lines([...card.rows.keys()].slice(0, card.head)),
+    ),
+    h(
+      "div.finder",
+      null,
+      h("input", {
+        "aria-label": "Find an aspect",
+        placeholder: "Find an aspect or keyword ( / )",
+        value: review.sought,
+        oninput: (event: Event) => seek(typed(event)),
+        onkeydown,
+      }),
+      h(
+        "span.quiet.name",
+        { "aria-live": "polite", dir: "auto" },
+        best ? `Enter ticks ${best.aspect.name}` : typing ? "No such aspect" : rest.length > 0 && `${rest.length} more`,
+      ),
+    ),
+    h("div.rest", { key: card.text, tabindex: rest.length ? 0 : null }, lines(rest)),
+  );
+}
+
 /** With the passage that is closest to the aspect under the cursor. */
-function quoted({ corpus, answer }: State, { text, rows }: Card, cursor: number): Child {
-  const [letters, aspect] = [lettersOf(corpus, text), answer.aspects.find(({ name }) => name === rows[cursor]?.aspect)];
+function quoted({ corpus }: State, { text, rows }: Card, cursor: number): Child {
+  const [letters, aspect] = [lettersOf(corpus, text), rows[cursor]?.aspect];
   const [start, end] = (aspect && passageOf(aspect, text)) ?? [0, letters.length];
   const [before, own, after] = [letters.slice(0, start), letters.slice(start, end), letters.slice(end)].map((part) =>
     part.join(""),
@@ -164,34 +202,42 @@ function line(state: State, review: Review, card: Card, place: number): Child {
     review.cursor = place;
     state.show({});
   };
-  const own = state.answer.aspects.find(({ name }) => name === aspect);
+  const words = ownKeywords(aspect).join(", ");
+  // A crowded list shows only the present sentiment, so a press on that steps to the next.
+  const pressed = (side: number) => (side === tone && card.head > MOST_IN_A_COLUMN ? (side % MIXED) + 1 : side);
   return h(
     "div.line",
-    { class: classes({ ticked: tone, here: place === review.cursor }) },
+    { key: aspect.name, class: classes({ ticked: tone, here: place === review.cursor }) },
     h(
       "label",
-      { title: own?.description || own?.keywords.join(", ") },
+      { title: `${aspect.name}: ${aspect.description || words}` },
       h("kbd", { "aria-hidden": true, class: place < DIGITS ? "" : "none" }, place + 1),
       h("input", {
         type: "checkbox",
         checked: tone > 0,
         "data-step": true,
+        "data-place": place,
         autofocus: !place,
         tabindex: place === review.cursor ? 0 : -1,
-        onchange: () => setTone(state, card, place),
+        onchange: () => setTone(state, review, place),
         onfocus,
       }),
-      h("span.name", { dir: "auto" }, aspect),
-      tone !== said && h("small.quiet", null, "changed"),
+      h("span.name", { dir: "auto" }, aspect.name),
+      h("small.quiet.keywords", { dir: "auto" }, words),
+      tone !== said && h("small.changed", null, "changed"),
     ),
     (tone > 0 || place === review.cursor) &&
       h(
         "div.sides",
-        { role: "group", "aria-label": `Sentiment about ${aspect}` },
+        { role: "group", "aria-label": `Sentiment about ${aspect.name}` },
         Object.values(TONE_KEYS).map((side) =>
           h(
             `button.sentiment.${SENTIMENTS[side]}`,
-            { tabindex: -1, "aria-pressed": tone === side, onclick: () => setTone(state, card, place, side) },
+            {
+              tabindex: -1,
+              "aria-pressed": tone === side,
+              onclick: () => setTone(state, review, place, pressed(side)),
+            },
             TONE_NAMES[side],
           ),
         ),
@@ -224,7 +270,7 @@ function agreement({ answer }: State): Child {
     h(
       "p.quiet",
       null,
-      "This compares you with what foto said before it was taught the text. These are its hardest texts, so it is likely to do better on the rest. To measure that, check an aspect on a sample.",
+      "With what foto said before it was taught. These are its hardest texts; to measure a count, check it on a sample.",
     ),
   );
 }

@@ -1,5 +1,7 @@
 // What each of the server's dialogs remembers while it is open.
 
+import type { Aspect } from "../data";
+
 export interface Audit {
   view: "audit";
   aspect: string;
@@ -14,13 +16,24 @@ export interface Audit {
 export interface Card {
   text: number;
   /** What the model `said`, and the user's `tone`; 0 is no match. */
-  rows: { aspect: string; said: number; tone: number }[];
+  rows: { aspect: Aspect; said: number; tone: number }[];
+  /** So many rows come first and stay in view. All that are ticked are among them. */
+  head: number;
+  /** The code book that the rows are of, and what has become of their ticks since an earlier one. */
+  book: Aspect[];
+  news: string[];
+  /** Whether it holds corrections that are not confirmed. */
+  edited: boolean;
 }
 
 export interface Review {
   view: "review";
   card: Card | null;
   cursor: number;
+  /** What was typed to find an aspect. */
+  sought: string;
+  /** How many undos are on their way. Each may bring another text, so nothing is confirmed meanwhile. */
+  undoing: number;
   /** The texts that were confirmed or skipped, and those that the user has gone back from. */
   behind: Card[];
   ahead: Card[];

@@ -1,4 +1,5 @@
 import { aspectColour, byTopics, colouring } from "../colours";
+import { isEmpty } from "../data";
 import { h, typed, type View } from "../dom";
 import { shortened } from "../format";
 import { swatch } from "../panels/parts";
@@ -30,7 +31,9 @@ export function legend(state: State): View {
         h("option", { value: "aspect", disabled: !answer.aspects.length }, "Colour: aspect"),
         h("option", { value: "topic" }, "Colour: topic"),
         answer.overall && h("option", { value: "sentiment" }, "Colour: sentiment"),
-        corpus.columns.map(({ name }, c) => h("option", { value: c }, `Colour: ${shortened(name, 30)}`)),
+        corpus.columns.map(
+          (column, c) => !isEmpty(column) && h("option", { value: c }, `Colour: ${shortened(column.name, 30)}`),
+        ),
       ),
       byTopics(state) &&
         !legend.length &&

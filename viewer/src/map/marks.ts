@@ -22,16 +22,27 @@ export function drawRing(
   context.stroke();
 }
 
-export function drawStar(context: CanvasRenderingContext2D, [x, y]: Point, ink: Ink): void {
+/** In its label's colour and tied to it, since a parent's children share a colour. */
+export function drawStar(context: CanvasRenderingContext2D, [x, y]: Point, { box, colour }: Label, ink: Ink): void {
+  const within = (value: number, from: number, size: number) => Math.min(Math.max(value, from + 8), from + size - 8);
+  context.beginPath();
+  context.moveTo(x, y);
+  context.lineTo(within(x, box.x, box.width), within(y, box.y, box.height));
+  for (const [strokeStyle, lineWidth] of [
+    [ink.paper, 4.5],
+    [colour, 2],
+  ])
+    Object.assign(context, { strokeStyle, lineWidth }).stroke();
   context.beginPath();
   for (let corner = 0; corner < 10; corner++) {
     const [angle, radius] = [(corner * Math.PI) / 5, corner % 2 ? 3.8 : 9];
     context.lineTo(x + radius * Math.sin(angle), y - radius * Math.cos(angle));
   }
   context.closePath();
-  Object.assign(context, { fillStyle: ink.text, strokeStyle: ink.paper, lineWidth: 3, lineJoin: "round" });
+  Object.assign(context, { fillStyle: colour, strokeStyle: ink.paper, lineWidth: 4.5, lineJoin: "round" });
   context.stroke();
   context.fill();
+  Object.assign(context, { strokeStyle: ink.text, lineWidth: 1 }).stroke();
 }
 
 export function drawLasso(context: CanvasRenderingContext2D, path: Point[], ink: Ink): void {

@@ -172,8 +172,8 @@ export class MapView {
       const hidden = this.labels.some(({ box }) => overlap(box, { x: x - 2, y: y - 2, width: 4, height: 4 }, 0));
       if (!hidden) drawRing(context, [x, y], 2.5, ink, true);
     }
-    for (const { position, kind } of this.labels) {
-      if (kind === "aspect") drawStar(context, camera.project(position), ink);
+    for (const label of this.labels) {
+      if (label.kind === "aspect") drawStar(context, camera.project(label.position), label, ink);
     }
     for (const text of [looks.text, looks.hovered, pointed]) {
       if (text !== null) drawRing(context, camera.project(positionOf(answer, text)), 7, ink);

@@ -7,7 +7,7 @@ import { type Child, classes, h, icon, type View } from "../dom";
 import { percent, signed, whole } from "../format";
 import { swatch } from "../panels/parts";
 import type { State } from "../state";
-import { dateColumn, type Row, sorted, type Tally, withDescendants } from "./rows";
+import { dateColumn, FEWEST_FOR_A_FINDING, type Row, sorted, type Tally, withDescendants } from "./rows";
 
 /** With more rows than fit on a screen, parents start closed. */
 const MOST_OPEN_ROWS = 18;
@@ -191,7 +191,7 @@ function spark({ shown, whole, change }: Row): View {
 
 /** That of just the texts that the row counts, where there is one. */
 function impactOf({ choices }: State, { shown, whole, impacts, chosen }: Row): Impact | undefined {
-  if (shown === whole) return whole.count ? impacts?.all : undefined;
+  if (shown === whole) return whole.count >= FEWEST_FOR_A_FINDING ? impacts?.all : undefined;
   if (!chosen) return undefined;
   return choices.sentiment === NEGATIVE
     ? impacts?.negative

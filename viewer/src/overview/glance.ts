@@ -1,12 +1,12 @@
 // The answer in three lines: what is mentioned most, the worst complaint, and the best praise.
 
 import { NEGATIVE, POSITIVE } from "../data";
-import { amount } from "../describe";
+import { amount, baseInWords } from "../describe";
 import { type Child, h } from "../dom";
 import { percent, signed } from "../format";
 import { NO_TOPIC } from "../selection";
 import type { State } from "../state";
-import { aspectTable, leavesOf, type Row, sorted, topicTable } from "./rows";
+import { aspectTable, FEWEST_FOR_A_FINDING, leavesOf, type Row, sorted, topicTable } from "./rows";
 
 const LEADING = 3;
 
@@ -15,16 +15,21 @@ export function glance(state: State): Child {
   // Within a parent these are its children, and within any other aspect its topics.
   const { rows, all } = aspectTable(state);
   const within = aspect ? all[selection.chosen].children : answer.aspects.length && !choices.uncovered ? rows : [];
-  const leaves = leavesOf(within.length ? within : topicTable(state).rows).filter((row) => row.whole.count);
+  const table = within.length ? { rows: within, base: aspectTable(state).base } : topicTable(state);
+  const leaves = leavesOf(table.rows).filter((row) => row.whole.count);
   const scope = aspect?.name ?? (choices.uncovered && "the rest");
-  const largest = sorted(state, leaves, "size").slice(0, LEADING);
+  // The first bars, so that there is one answer to "the top three". Within an aspect, the topics that colour the map.
+  let heads = within.length || !scope ? table.rows.filter((row) => row.key !== "uncovered" && row.whole.count) : leaves;
+  while (heads.length === 1 && heads[0].children.length) heads = heads[0].children.filter((row) => row.whole.count);
+  const largest = sorted(state, heads, "size").slice(0, LEADING);
+  const title = `Largest ${within.length ? "aspects" : "topics"}${scope ? ` in ${scope}` : ""}`;
   return h(
     "section.glance",
     { "aria-label": "At a glance", "data-steps": true },
     h(
       "div.card",
       null,
-      h("h3", null, scope ? `Most in ${scope}` : "Most mentioned"),
+      h("h3", { title, dir: "auto" }, title),
       largest.map((row, i) =>
         h(
           "button.leader",
@@ -33,20 +38,20 @@ export function glance(state: State): Child {
           h("span.count", null, percent(row.whole.share)),
         ),
       ),
-      !largest.length && h("p.quiet", null, "Nothing, in these texts."),
+      h("p.quiet", null, largest.length ? `Shares of ${baseInWords(state, table.base)}` : "Nothing, in these texts."),
     ),
-    state.answer.overall && [side(state, leaves, NEGATIVE), side(state, leaves, POSITIVE)],
+    state.answer.overall && [NEGATIVE, POSITIVE].map((tone) => side(state, leaves, tone, table.base)),
   );
 }
 
 /** As in the report: by the impact on the score where there is one, and otherwise by the share. */
-function side(state: State, leaves: Row[], tone: number): Child {
+function side(state: State, leaves: Row[], tone: number, base: number): Child {
   const [{ score, weights }, bad] = [state.corpus, tone === NEGATIVE];
   const impact = ({ impacts }: Row) => (bad ? impacts?.negative : impacts?.positive)?.value ?? 0;
   const force = (row: Row) => (bad ? -1 : 1) * (score?.sign ?? 0) * impact(row);
   // A topic's name often carries a side, and “Friendly staff” must not be the worst complaint.
   const against = (row: Row) => (row.topic ? row.whole.counts[bad ? POSITIVE : NEGATIVE] : 0);
-  const having = leaves.filter((row) => row.whole.counts[tone] > against(row));
+  const having = leaves.filter((row) => row.whole.counts[tone] >= Math.max(against(row) + 1, FEWEST_FOR_A_FINDING));
   const scored = having.some((row) => force(row) > 0);
   const merit = (row: Row) => (scored ? force(row) : row.whole.shares[tone]);
   const [row] = having.sort((a, b) => merit(b) - merit(a));
@@ -58,20 +63,35 @@ function side(state: State, leaves: Row[], tone: number): Child {
   return h(
     "div.card",
     { class: bad ? "negative" : "positive" },
-    h("h3", null, bad ? "Worst complaint" : "Best praise"),
+    h(
+      "h3",
+      null,
+      bad ? "Worst complaint" : "Best praise",
+      row && (row.topic ? h("span", null, " · topic") : h("span.usual", null, " · aspect")),
+    ),
     row
       ? h(
           "button.foremost",
           { "data-step": true, tabindex: -1, onclick: choose },
           h("b.name", { dir: "auto", title: row.name }, row.name),
-          h(
-            "span",
-            null,
-            `${count} ${count === "1" ? "text" : "texts"} · `,
-            scored && score
-              ? h("span", null, `${signed(impact(row), score.digits)} on ${score.name}`)
-              : percent(row.whole.shares[tone]),
-          ),
+          scored && score && row.impacts
+            ? [
+                h(
+                  "span",
+                  null,
+                  `${count} ${bad ? "complaints" : "with praise"}: ${signed(impact(row), score.digits)} on ${score.name}`,
+                ),
+                h(
+                  "span.quiet",
+                  null,
+                  `All its ${amount(state, row.whole.count)} texts: ${signed(row.impacts.all.value, score.digits)}`,
+                ),
+              ]
+            : h(
+                "span",
+                null,
+                `${count} ${bad ? "complaints" : "with praise"}, ${percent(row.whole.shares[tone])} of ${amount(state, base)}`,
+              ),
         )
       : h("p.quiet", null, "None stands out."),
   );

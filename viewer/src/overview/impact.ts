@@ -7,18 +7,19 @@ import type { State } from "../state";
 /** An aspect has a term for its other mentions, its complaints and its praise. */
 const TERMS = 3;
 
-/** The weight of each scored answer that passes every choice but the ignored ones. Null if they are too few. */
+/** The weight of each scored answer that passes every choice but the ignored ones. Null if too few, or all alike. */
 export function scoredWeights({ corpus, selection }: State, score: Score, ignored: number): Float64Array | null {
   const weights = new Float64Array(corpus.texts.length);
-  let [count, sum, squares] = [0, 0, 0];
+  let [count, sum, squares, low, high] = [0, 0, 0, Infinity, -Infinity];
   selection.each(ignored, (text) => {
     const weight = Number.isNaN(score.values[text]) ? 0 : (corpus.parts?.[text] ?? 1);
     weights[text] = weight;
     count += Number(weight > 0);
+    if (weight) [low, high] = [Math.min(low, score.values[text]), Math.max(high, score.values[text])];
     sum += weight;
     squares += weight ** 2;
   });
-  return count < score.fewest ? null : weights.map((weight) => (weight * sum) / squares);
+  return count < score.fewest || low === high ? null : weights.map((weight) => (weight * sum) / squares);
 }
 
 export function aspectImpacts({ answer, selection }: State, score: Score, weights: Float64Array): Impacts[] {

@@ -19,7 +19,9 @@ import { aspectImpacts, impactOfPart, scoredWeights } from "./impact";
 /** A line of some 50 pixels has room for no more. */
 const MOST_POINTS = 12;
 /** A share of fewer texts would give the line a spike that means nothing. */
-const FEWEST_IN_POINT = 10;
+export const FEWEST_IN_POINT = 10;
+/** Fewer texts than these get no card, chart or impact; and a line needs some for each of its points. */
+export const [FEWEST_FOR_A_FINDING, FEWEST_IN_LINE] = [5, 20];
 
 export interface Tally {
   count: number;
@@ -91,20 +93,23 @@ function counter(state: State, ignored: number) {
   const drawn = [...sizes.keys()].filter((point) => sizes[point] >= FEWEST_IN_POINT && bases[point]);
   const tally = (members: number[], tones: Uint8Array | null, passed = ignored): Tally => {
     const [counts, sums, trend] = [new Float64Array(5), new Float64Array(5), new Float64Array(MOST_POINTS)];
+    let dated = 0;
     for (const text of members) {
       if (failed[text] & ~passed || !answered[text]) continue;
       const tone = tones ? tones[text] : 0;
       const part = parts ? parts[text] : 1;
       counts[tone] += weights ? weights[text] : 1;
       sums[tone] += part;
-      if (points && points[text] >= 0) trend[points[text]] += part;
+      if (!points || points[text] < 0) continue;
+      trend[points[text]] += part;
+      dated++;
     }
     return {
       count: counts.reduce((a, b) => a + b),
       share: sums.reduce((a, b) => a + b) / (weight || 1),
       counts: [...counts],
       shares: [...sums].map((sum) => sum / (weight || 1)),
-      trend: drawn.map((point) => trend[point] / bases[point]),
+      trend: dated < FEWEST_IN_LINE ? [] : drawn.map((point) => trend[point] / bases[point]),
     };
   };
   return { base, tally };

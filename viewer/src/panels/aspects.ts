@@ -3,17 +3,21 @@
 import { startAudit } from "../bench/audit";
 import { type Aspect, isParent } from "../data";
 import { amount } from "../describe";
-import { type Child, h, icon, iconButton } from "../dom";
+import { type Child, h, iconButton } from "../dom";
 import { NO_ASPECT, NO_TOPIC } from "../selection";
 import { AFRESH, type State } from "../state";
 import { cutoffPanel } from "./cutoff";
-import { ask, once, topicRow } from "./parts";
+import { ask, disclosure, once, topicRow } from "./parts";
 
 const MOST_TOPICS = 4;
 
 export function newAspect(state: State): Child {
   const { server } = state;
-  const field = h("input", { "aria-label": "New aspect", placeholder: "New aspect: keywords", required: true });
+  const field = h("input", {
+    "aria-label": "New aspect",
+    placeholder: "Name: keyword, keyword",
+    required: true,
+  });
   return (
     server &&
     ask("Add", field, async (words) => {
@@ -28,7 +32,12 @@ export function newAspect(state: State): Child {
 export function aspectPanel(state: State, aspect: Aspect): Child {
   const { looks, server, answer, choices } = state;
   const moved = aspect.family.some((member) => choices.cutoffs.has(answer.aspects[member].name));
-  const toggle = () => state.show({ definition: !looks.definition });
+  const { done = 0, size = 0 } = aspect.check ?? {};
+  const checking = !done
+    ? "Check it on a sample"
+    : done < size
+      ? `Go on with the check (${done} of ${size})`
+      : `Open the check (all ${size} judged)`;
   return [
     aspect.description && h("p.quiet", { dir: "auto" }, aspect.description),
     h(
@@ -38,24 +47,16 @@ export function aspectPanel(state: State, aspect: Aspect): Child {
       aspect.unsure &&
         !aspect.checked &&
         h("b", null, "It is unsure of it. ", !server && "foto audit checks a count. "),
-      server &&
-        !moved &&
-        h("button.link", { onclick: () => startAudit(state, server, aspect) }, "Check it on a sample"),
+      server && !moved && h("button.link", { onclick: () => startAudit(state, server, aspect) }, checking),
     ),
-    h(
-      "button.link.disclose",
-      { "aria-expanded": looks.definition, onclick: toggle },
-      icon("down"),
-      isParent(aspect) ? "Keywords" : "Keywords and cut-off",
-    ),
+    disclosure(state, "definition", isParent(aspect) ? "Keywords" : "Keywords and cut-off"),
     looks.definition &&
       h("div.definition", null, words(state, aspect), !isParent(aspect) && cutoffPanel(state, aspect)),
-    !isParent(aspect) && topics(state),
   ];
 }
 
 /** The topics that hold most of its texts, and the rest as one figure, so that the sizes add up. */
-function topics(state: State): Child {
+export function mainTopics(state: State): Child {
   const { topicCounts, count: total } = state.selection;
   const all = state.answer.topics.map((topic, z) => ({ topic, count: topicCounts[z] }));
   const main = all

@@ -1,6 +1,6 @@
 // The right-hand panel: what is selected, what is known about it, and its texts.
 
-import { SENTIMENTS, TONE_NAMES, TONE_ORDER } from "../data";
+import { isParent, SENTIMENTS, TONE_NAMES, TONE_ORDER } from "../data";
 import { amount, sizeInWords, UNCOVERED } from "../describe";
 import { type Child, h, type View } from "../dom";
 import { shortened, whole } from "../format";
@@ -8,24 +8,31 @@ import { memo } from "../memory";
 import { search, widened } from "../search";
 import { SEARCH, SENTIMENT, type Selection } from "../selection";
 import type { State } from "../state";
-import { aspectPanel } from "./aspects";
+import { aspectPanel, mainTopics } from "./aspects";
 import { selectedTexts } from "./list";
+import { disclosure } from "./parts";
 import { textPanel } from "./text";
-import { topicPanel } from "./topics";
+import { neighbours, topicPanel } from "./topics";
 import { trendPanel } from "./trend";
 
 export function details(state: State): View {
   const { aspect, topic, looks, choices } = state;
   const both = aspect && (topic || choices.parent !== null || choices.sentiment !== null);
+  const findings = both || choices.uncovered || choices.sentiment !== null ? [] : ((topic ?? aspect)?.findings ?? []);
+  const charted = (topic || aspect || choices.parent !== null || choices.uncovered) && looks.trend >= 0;
+  const placed = aspect && !isParent(aspect) && choices.parent === null;
+  const parts = [topic ? "Neighbours" : placed && "Topics", charted && "chart"].filter(Boolean).join(" and ");
   const about = [
     choices.uncovered && h("p.checked", null, "No aspect matches these texts. Their topics show what they are about."),
     topic && topicPanel(state, topic),
     aspect && !topic && choices.parent === null && aspectPanel(state, aspect),
-    (topic || aspect || choices.parent !== null || choices.uncovered) &&
-      trendPanel(
-        state,
-        both || choices.uncovered || choices.sentiment !== null ? [] : ((topic ?? aspect)?.findings ?? []),
-      ),
+    parts && [
+      disclosure(state, "breakdown", parts[0].toUpperCase() + parts.slice(1)),
+      looks.breakdown && [
+        topic ? neighbours(state, topic) : placed && mainTopics(state),
+        charted && trendPanel(state, findings),
+      ],
+    ],
   ];
   // A new key gives a new element, and so starts at the top.
   const key = JSON.stringify([

@@ -1,6 +1,6 @@
 // Filters by the input's columns: values to tick, or a range of dates or numbers.
 
-import type { Column } from "../data";
+import { type Column, isEmpty } from "../data";
 import { amount } from "../describe";
 import { type Child, h, icon, typed, type View } from "../dom";
 import { boundOf, counted, extent, shortened, valueText } from "../format";
@@ -11,7 +11,7 @@ const [MOST_OPTIONS, MOST_FILTERS] = [30, 4];
 
 export function filters(state: State): Child {
   const { corpus, looks, choices } = state;
-  const all = [...corpus.columns.keys()];
+  const all = [...corpus.columns.keys()].filter((c) => !isEmpty(corpus.columns[c]));
   // Columns that divide the texts into groups come before ids and free text.
   const first = all.toSorted((a, b) => Number(!corpus.columns[a].groups) - Number(!corpus.columns[b].groups));
   const shown = all.filter(

@@ -2,7 +2,7 @@
 
 import { topicSwatch } from "../colours";
 import { SENTIMENTS, TONE_NAMES, type Topic } from "../data";
-import { type Child, h, type View } from "../dom";
+import { type Child, h, icon, type View } from "../dom";
 import type { State } from "../state";
 
 export function swatch(colour: string | null): View {
@@ -34,14 +34,20 @@ export function topicRow(state: State, topic: Topic, figure: string, share = 0):
   );
 }
 
+/** Opens and closes a part of the panel, so that the texts under it stay in view until it is wanted. */
+export function disclosure(state: State, part: "definition" | "breakdown", label: string): View {
+  const onclick = () => state.show({ [part]: !state.looks[part] });
+  return h("button.link.disclose", { "aria-expanded": state.looks[part], onclick }, icon("down"), label);
+}
+
 const underWay = new WeakSet<EventTarget>();
 
-/** For a change that must not be made twice: by a double click, or by a second press while the first is on its way. */
+/** For a change that must not be made twice, by a second press while the first is on its way. */
 export function once(act: (event: Event) => unknown): (event: Event) => Promise<void> {
   return async (event) => {
     const source = event.currentTarget as EventTarget;
     event.preventDefault();
-    if (underWay.has(source) || (event as UIEvent).detail > 1) return;
+    if (underWay.has(source)) return;
     underWay.add(source);
     await act(event);
     underWay.delete(source);
@@ -55,10 +61,7 @@ export function ask(label: string, field: View, submit: (value: string) => Promi
     const { value } = sent;
     if ((await submit(value)) && sent.value === value) form.reset();
   });
-  const onclick = (event: MouseEvent) => {
-    if (event.detail > 1) event.preventDefault();
-  };
-  return h("form.ask", { onsubmit }, field, h("button.button", { type: "submit", onclick }, label));
+  return h("form.ask", { onsubmit }, field, h("button.button", { type: "submit" }, label));
 }
 
 /** A choice among values and their words, in which nothing is chosen at first. */

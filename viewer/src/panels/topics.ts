@@ -4,11 +4,14 @@ import { squaredDistance, type Topic } from "../data";
 import { type Child, h, type View } from "../dom";
 import type { Server } from "../server";
 import type { State } from "../state";
-import { ask, choice, section, topicRow } from "./parts";
+import { ask, choice, disclosure, section, topicRow } from "./parts";
+
+function byDistance({ answer }: State, topic: Topic): Topic[] {
+  const distance = (other: Topic) => squaredDistance(other.position, topic.position);
+  return answer.topics.filter((other) => other !== topic).sort((a, b) => distance(a) - distance(b));
+}
 
 export function topicPanel(state: State, topic: Topic): Child {
-  const distance = (other: Topic) => squaredDistance(other.position, topic.position);
-  const others = state.answer.topics.filter((other) => other !== topic).sort((a, b) => distance(a) - distance(b));
   return [
     section(
       `Words of topic ${topic.id}`,
@@ -18,13 +21,22 @@ export function topicPanel(state: State, topic: Topic): Child {
         topic.words.map((word) => h("span.tag", { dir: "auto" }, word)),
       ),
     ),
-    others.length > 0 &&
-      section(
-        "Neighbours",
-        others.slice(0, 3).map((other) => topicRow(state, other, "")),
-      ),
-    state.server && editor(state, state.server, topic, others),
+    state.server && [
+      disclosure(state, "definition", "Rename, merge or split"),
+      state.looks.definition && editor(state, state.server, topic, byDistance(state, topic)),
+    ],
   ];
+}
+
+export function neighbours(state: State, topic: Topic): Child {
+  const nearest = byDistance(state, topic).slice(0, 3);
+  return (
+    nearest.length > 0 &&
+    section(
+      "Neighbours",
+      nearest.map((other) => topicRow(state, other, "")),
+    )
+  );
 }
 
 function editor(state: State, server: Server, topic: Topic, others: Topic[]): View {

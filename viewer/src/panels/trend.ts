@@ -4,6 +4,7 @@ import { aspectColour } from "../colours";
 import type { Finding } from "../data";
 import { type Child, h, typed, type View } from "../dom";
 import { counted, percent, shortened, whole } from "../format";
+import { FEWEST_FOR_A_FINDING, FEWEST_IN_POINT } from "../overview/rows";
 import { ASPECT, SENTIMENT, TOPIC } from "../selection";
 import type { State } from "../state";
 
@@ -50,17 +51,20 @@ export function trendPanel(state: State, findings: Finding[]): Child {
     state.choices.parent === null &&
     state.choices.sentiment === null &&
     aspect?.trends.find((trend) => trend.column === column.name);
+  const corrected = known ? known.corrected : false;
   const groups = labels.map((label, g) =>
     known
       ? described(label, known.matches[g], known.texts[g], [known.share[g], known.low[g], known.high[g]])
       : described(label, matches[g], texts[g], wilson(part[g] / base[g], base[g] ** 2 / squares[g])),
   );
-  const onLine = groups.slice(0, ordered).filter((group) => group.texts);
+  const enough = (group: Group) => group.texts >= FEWEST_IN_POINT && selection.count >= FEWEST_FOR_A_FINDING;
+  const onLine = groups.slice(0, ordered).filter(enough);
   const asLine = onLine.length > (column.kind === "date" ? 2 : MOST_BARS);
-  const asBars = groups.slice(asLine ? ordered : 0).filter((group) => group.texts);
+  const asBars = groups.slice(asLine ? ordered : 0).filter(enough);
+  const thin = groups.filter((group) => group.texts && !enough(group)).length;
   if (!ordered) asBars.sort((a, b) => b.low - a.low);
   const colour = aspect ? aspectColour(state, answer.aspects.indexOf(aspect)) : "var(--accent)";
-  const highest = Math.max(...groups.map((group) => Math.min(group.high, 1.5 * group.share) || 0));
+  const highest = Math.max(...groups.filter(enough).map((group) => Math.min(group.high, 1.5 * group.share) || 0));
   const top = ROUND_TOPS.find((share) => share >= highest) ?? 1;
   return h(
     "section.trend",
@@ -76,9 +80,24 @@ export function trendPanel(state: State, findings: Finding[]): Child {
         ({ groups }, c) => groups && h("option", { value: c }, `Share by ${shortened(groups.unit, 36)}`),
       ),
     ),
-    asLine && line(onLine, top),
+    corrected &&
+      h("p.finding", null, "Corrected by your check. The bars and their trend lines have the model’s count."),
+    asLine &&
+      line(
+        onLine,
+        onLine.map((group) => groups.indexOf(group)),
+        top,
+      ),
     asBars.slice(0, MOST_BARS).map((group) => bar(group, top)),
     asBars.length > MOST_BARS && h("p.quiet", null, `Not shown: ${counted(asBars.length - MOST_BARS, "more group")}.`),
+    thin > 0 &&
+      h(
+        "p.quiet",
+        null,
+        groups.some(enough)
+          ? `Left out: ${counted(thin, column.kind === "date" ? "period" : "group")} with fewer than ${FEWEST_IN_POINT} texts.`
+          : "These are too few texts for a chart.",
+      ),
     unfiltered &&
       findings.filter((found) => found.column === column.name).map(({ text }) => h("p.finding", null, text)),
   );
@@ -96,10 +115,11 @@ function described(label: string, matches: number, texts: number, [share, low, h
   return { label, texts, share, low, high, title };
 }
 
-function line(groups: Group[], top: number): View {
-  const step = (WIDTH - LEFT - 4) / (groups.length - 1);
+function line(groups: Group[], places: number[], top: number): View {
+  const step = (WIDTH - LEFT - 4) / (places[places.length - 1] - places[0]);
+  const x = (g: number) => LEFT + (places[g] - places[0]) * step;
   const y = (share: number) => 6 + (HEIGHT - BOTTOM - 6) * (1 - Math.min(share / top, 1));
-  const points = (key: "share" | "low" | "high") => groups.map((group, g) => `${LEFT + g * step},${y(group[key])}`);
+  const points = (key: "share" | "low" | "high") => groups.map((group, g) => `${x(g)},${y(group[key])}`);
   return h(
     "svg.chart",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": groups.map(({ title }) => title).join("; ") },
@@ -112,7 +132,7 @@ function line(groups: Group[], top: number): View {
     h("text", { x: LEFT, y: HEIGHT - 2 }, groups[0].label),
     h("text", { x: WIDTH, y: HEIGHT - 2, "text-anchor": "end" }, groups[groups.length - 1].label),
     groups.map(({ title }, g) =>
-      h("rect", { x: LEFT + (g - 0.5) * step, width: step, height: HEIGHT - BOTTOM }, h("title", null, title)),
+      h("rect", { x: x(g) - step / 2, width: step, height: HEIGHT - BOTTOM }, h("title", null, title)),
     ),
   );
 }
