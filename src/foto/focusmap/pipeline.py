@@ -76,11 +76,16 @@ def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Pro
         raise InputError("FocusMap takes no ranking. Give it example texts, or use FoTo.")
     result.settings.check_size(int(result.placed.sum()), len(result.corpus))
     result = result if result.fitted.reader.language else _read_again(result, progress)
-    (shards, sample), reader = _reopened(result, progress), result.fitted.reader
+    reader = result.fitted.reader
     with ThreadPoolExecutor(1) as beside:
-        ready = beside.submit(_prepare_map, sample)
-        if reader.encoder:  # the topics' names will need it
-            beside.submit(copy_context().run, reader.encoder.prepare)
+        # Opening placed texts needs the encoder too, and two threads must not look for it.
+        found = beside.submit(copy_context().run, lambda: reader.encoder)
+        if not result.fitted.sample:
+            found.result()
+        shards, sample = _reopened(result, progress)
+        ready = beside.submit(_prepare_map, sample, result.settings)
+        if encoder := found.result():  # the topics' names will need it
+            beside.submit(copy_context().run, encoder.prepare)
         counted = count(shards, sample, reader, result.settings.seed, aspects, result)
         ready.result()
         return replace(focused(shards, sample, reader, result.settings, aspects, counted, result), aside=result.aside)
@@ -164,16 +169,18 @@ def prepare(result: Fitted) -> None:
         encoder.prepare()
     if result.placed.sum() >= FEWEST_TEXTS:
         sample = _reopened(result, silent)[1]
-        sample.learner(result.fitted.reader)
-        _prepare_map(sample)
+        _ = sample.learner(result.fitted.reader), sample.batch.index.gists
+        _prepare_map(sample, result.settings)
 
 
-def _prepare_map(sample: Sample) -> None:
+def _prepare_map(sample: Sample, settings: Settings) -> None:
     """What the map and the topics' names need, whatever the aspects."""
     import faiss  # noqa: F401
 
     subjects = sample.reference.subjects
-    _ = sample.groups.phrases, sample.reference.affinities.pairs, subjects.refined(subjects.natural)
+    _ = sample.groups.phrases, sample.reference.affinities.pairs, subjects.natural
+    if settings.topics == "auto":
+        subjects.refined(subjects.natural)
 
 
 def _reopened(result: Fitted, progress: Progress) -> tuple[Shards, Sample]:

@@ -1,6 +1,7 @@
 """The forward passes of the shipped weights. Each gives six logits: three as a passage, then three as a keyword."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
+from foto import devices
 from foto.sentiment import tuning
 from foto.sentiment.tokens import WordPieces
 
@@ -16,6 +18,8 @@ UNREAD = (0, 3, 0)
 """The logits of a text with nothing to read: neutral."""
 BATCH = 256
 """Passages a step, so that the gates stay in the processor's cache."""
+FEWEST_SHARED = 8
+"""Batches that are worth a thread on each core."""
 
 
 @cache
@@ -92,11 +96,19 @@ def read_english(texts: Sequence[str]) -> np.ndarray:
     )
     forward, backward = (_seen(embedded.astype(np.float32), way) for way in ("", "_reverse"))
     longest_first = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-    for part in (longest_first[start : start + BATCH] for start in range(0, len(longest_first), BATCH)):
+
+    def read(part: np.ndarray) -> None:
         own, steps = lengths[part], np.arange(lengths[part[0]])[:, None]
         onward = _gru(flat.take(starts[part] + steps, mode="clip"), forward, own, "")
         back = _gru(flat.take(starts[part] + own - 1 - steps, mode="clip"), backward, own, "_reverse")
         logits[part] = _perceptron(np.hstack([onward, back]), "english")
+
+    parts = [longest_first[start : start + BATCH] for start in range(0, len(longest_first), BATCH)]
+    if len(parts) < FEWEST_SHARED:
+        list(map(read, parts))
+    else:
+        with devices.blas_threads(1), ThreadPoolExecutor(devices.cores()) as pool:
+            list(pool.map(read, parts))
     return logits
 
 

@@ -26,20 +26,23 @@ class WordIndex:
     hashes: np.ndarray
     """Of each token's base form. The lowest bit says whether it was written in capitals."""
     lengths: np.ndarray
-    gists: np.ndarray
+    texts: np.ndarray | Sequence[str]
+    """Their `gists`, or what those are made from once an example needs them."""
     passage_lengths: np.ndarray
 
     @classmethod
     def of(cls, texts: Sequence[str], tokens: Tokens) -> "WordIndex":
         capitals = np.array([spelling.isupper() for spelling in tokens.spellings], np.uint64)[tokens.spelling_ids]
         hashes = _hashed(tokens.keys)[tokens.key_ids] << 1 | capitals
-        return cls(
-            tokens.tokenizer, hashes, tokens.saved.lengths, _hashed(map(gist, texts)), tokens.saved.passage_lengths
-        )
+        return cls(tokens.tokenizer, hashes, tokens.saved.lengths, texts, tokens.saved.passage_lengths)
 
     @property
     def n_texts(self) -> int:
         return len(self.lengths)
+
+    @cached_property
+    def gists(self) -> np.ndarray:
+        return self.texts if isinstance(self.texts, np.ndarray) else _hashed(map(gist, self.texts))
 
     @cached_property
     def owners(self) -> np.ndarray:
@@ -64,6 +67,8 @@ class WordIndex:
         return starts[self.hashes[starts] & 1 == 1] if self.tokenizer.needs_capitals(keyword) else starts
 
     def among(self, examples: Sequence[str]) -> np.ndarray:
+        if not len(examples):
+            return np.zeros(self.n_texts, bool)
         return np.isin(self.gists, _hashed(map(gist, map(self.tokenizer.own_words.of_example, examples))))
 
 

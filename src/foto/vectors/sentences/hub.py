@@ -80,13 +80,7 @@ def _from_hub(name: str, wanted: Version) -> Iterator[EncoderFiles]:
 def _snapshots(name: str, wanted: Version) -> list[Path]:
     """From the hub client's cache, where `main` may point to a commit of which only the README was fetched."""
     from huggingface_hub import constants
-    from huggingface_hub.errors import HFValidationError
-    from huggingface_hub.utils import validate_repo_id
 
-    try:
-        validate_repo_id(name)
-    except HFValidationError:
-        raise InputError(f"There is no encoder '{name}'. Give a folder, or a name such as {DEFAULT_ENCODER}.") from None
     found = list(Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots").glob("*"))
     if wanted.revision and not wanted.identity:
         return [folder for folder in found if folder.name.startswith(wanted.revision)]
@@ -101,9 +95,13 @@ def _absent(snapshot: Path, file: str) -> Path:
 def _download(name: str, revision: str) -> Path | None:
     """None if there is no such revision."""
     from huggingface_hub import constants
-    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
-    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff
+    from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
+    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff, validate_repo_id
 
+    try:
+        validate_repo_id(name)
+    except HFValidationError:
+        raise InputError(f"There is no encoder '{name}'. Give a folder, or a name such as {DEFAULT_ENCODER}.") from None
     try:
         # `model_info` asks the same, but does not wait for a hub that is busy.
         address = f"{constants.ENDPOINT}/api/models/{name}/revision/{quote(revision, safe='')}"
