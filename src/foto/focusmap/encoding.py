@@ -12,6 +12,8 @@ from foto.records import Record
 from foto.vectors.lookup import rounded
 from foto.vectors.passages import Passages
 
+BLOCK = 512
+
 
 class Encoded(Record, frozen=True):
     """Texts that all differ, without their wording."""
@@ -40,9 +42,11 @@ class Encoded(Record, frozen=True):
     def passage_meaning(self) -> np.ndarray:
         return self.passages.all_vectors(self.meaning)
 
-    @cached_property
-    def rounded(self) -> np.ndarray:
-        return rounded(self.vectors)
+    def products(self, direction: np.ndarray) -> np.ndarray:
+        """With a `rounded` vector, and so exact. Block by block, which spares a copy of all vectors."""
+        return np.concatenate(
+            [rounded(own) @ direction for own in np.array_split(self.vectors, 1 + len(self) // BLOCK)]
+        )
 
     @cached_property
     def ids(self) -> np.ndarray:

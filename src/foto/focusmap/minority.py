@@ -1,7 +1,7 @@
 """The texts of a corpus that are in other languages than most: how they are counted, read and linked to the rest."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -13,7 +13,6 @@ from foto.labels import at_most
 from foto.progress import Progress
 from foto.records import Record
 from foto.sentiment.model import sentiment_model
-from foto.vectors.search import nearest
 from foto.vectors.sentences.bridge import Bridge, bridge_to
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import MULTILINGUAL_ENCODER, PINNED
@@ -27,7 +26,7 @@ LEAST_SHARE = 0.001
 """Fewer foreign texts than this are strays, which are not worth the download and the memory of a second encoder."""
 LEAST_OF_DOUBTFUL = 0.05
 """Where fewer of the texts that fail the dictionary are surely foreign, most of the others hold names or jargon."""
-LOOKED_AT = 5000
+LOOKED_AT, BLOCK = 5000, 128
 NEAR_ENOUGH = 0.2
 """The centred cosine from which a text in the main language is on the same matter as a foreign one.
 
@@ -69,14 +68,23 @@ def across_languages(
     """
     if not foreign or not foreign.marks[first:].any() or foreign.marks.all():
         return neighbours
-    rows, usual, k = first + np.flatnonzero(foreign.marks[first:]), np.flatnonzero(~foreign.marks), neighbours.shape[1]
-    centred, neighbours = unit(meaning - meaning.mean(axis=0)), neighbours.copy()
-    for row, found, cosines in zip(rows, *nearest(centred[rows], centred[usual], k), strict=True):
-        near = usual[found[cosines >= NEAR_ENOUGH]]
+    rows, k, neighbours = first + np.flatnonzero(foreign.marks[first:]), neighbours.shape[1], neighbours.copy()
+    for row, cosines in zip(rows, _centred_cosines(meaning, rows), strict=True):
+        near = np.flatnonzero((cosines >= NEAR_ENOUGH) & ~foreign.marks)
+        near = near[np.argsort(-cosines[near], kind="stable")[:k]]
         turns = np.argsort(np.r_[np.arange(len(near)), np.arange(k)], kind="stable")
         merged = list(dict.fromkeys(np.r_[near, neighbours[row]][turns].tolist()))
         neighbours[row] = np.resize(merged, k)
     return neighbours
+
+
+def _centred_cosines(meaning: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Each row's to all texts, without a centred copy of those."""
+    centre = meaning.mean(axis=0)
+    lengths = np.sqrt((np.vecdot(meaning, meaning) - 2 * (meaning @ centre) + centre @ centre).clip(1e-12))
+    for block in np.array_split(rows, 1 + len(rows) // BLOCK):
+        own = unit(meaning[block] - centre)
+        yield from (own @ meaning.T - (own @ centre)[:, None]) / lengths
 
 
 @dataclass(frozen=True)

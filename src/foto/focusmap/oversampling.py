@@ -60,14 +60,14 @@ class NeighbourhoodStratum:
     """The sample's highest products with the direction, rising, from which a text's rank is estimated."""
 
     def draw(self, batch: Batch, priority: np.ndarray) -> np.ndarray:
-        products = batch.encoded.rounded @ self.direction
+        products = batch.encoded.products(self.direction)
         above = len(self.highest) - np.searchsorted(self.highest, products)
         allowed, turns = (priority < self.limit) & (above < len(self.highest)), priority * (above + 0.5) / self.rate
         nearest = _first(-products, allowed & (above <= self.count * self.rate + 3), self.count)
         return nearest | _first(turns, allowed & (turns < self.count), 4 * self.count)
 
     def inclusion_probability(self, batch: Batch) -> np.ndarray:
-        above = len(self.highest) - np.searchsorted(self.highest, rounded(batch.encoded.vectors) @ self.direction)
+        above = len(self.highest) - np.searchsorted(self.highest, batch.encoded.products(self.direction))
         return (above < len(self.highest)) * np.minimum(self.count * self.rate / (above + 0.5), min(self.limit, 1))
 
 
@@ -134,8 +134,11 @@ class Oversampler:
             probes.append((known.mean(axis=0) - self.sample.reference.affinities.features.centre, tuning.AROUND_HITS))
         elif probes:
             probes.append((np.mean([vector for vector, _ in probes], axis=0), tuning.AROUND_HITS))
-        directions, sampled = [(rounded(unit(vector)), n) for vector, n in probes], self.sample.batch.encoded.rounded
-        return [NeighbourhoodStratum(own, n, limit, self._rate, np.sort(sampled @ own)[-n:]) for own, n in directions]
+        directions, sampled = [(rounded(unit(vector)), n) for vector, n in probes], self.sample.batch.encoded
+        return [
+            NeighbourhoodStratum(own, n, limit, self._rate, np.sort(sampled.products(own))[-n:])
+            for own, n in directions
+        ]
 
     def _gather(self, strata: Sequence[Sequence[Stratum]], stage: str) -> list[Subset | None]:
         if not any(strata):

@@ -20,6 +20,7 @@ from foto.records import Record, as_bytes
 from foto.sentiment.opinions import question_lean
 from foto.table.shards import ShardedTable, read_texts
 from foto.vectors.passages import Passages
+from foto.vectors.sentences.bridge import unload_bridge
 from foto.vectors.sentences.encoder import Encoder
 from foto.words.aside import NOTHING, Aside, OwnTexts
 from foto.words.index import WordIndex
@@ -155,6 +156,7 @@ def encode_shards(
         "Encoding the texts",
         progress,
     )
+    unload_bridge()
     return shards
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -74,15 +74,10 @@ def shared_out(
             chosen[group] = phrase._replace(text=_capitalised(phrase.text))
             used.add(gist(phrase.text))
     for group in (group for group in range(len(members)) if group not in chosen):
-        first = (
-            _capitalised(ranked[group][0].text)
-            if ranked[group]
-            else "Other texts"
-            if members[group].any()
-            else "No texts"
-        )
-        numbered = (first + f" ({n})" * (n > 1) for n in count(1))
-        name = next(own for own in chain(_answers(groups, members[group]), numbered) if gist(own) not in used)
+        first = _capitalised(ranked[group][0].text) if ranked[group] else "Other texts"
+        numbered = ((first if members[group].any() else "No texts") + f" ({n})" * (n > 1) for n in count(1))
+        others = chain(_answers(groups, members[group]), _partly_true(groups, members[group]), numbered)
+        name = next(own for own in others if gist(own) not in used)
         chosen[group] = Phrase(name, frozenset(), 0)
         used.add(gist(name))
     return [chosen[group] for group in range(len(members))]
@@ -94,12 +89,24 @@ def _capitalised(text: str) -> str:
 
 
 def _answers(groups: Groups, members: np.ndarray) -> list[str]:
-    """A group without nouns, such as of "Very good", is best named by its commonest short answer, or most typical."""
+    """A group without nouns, such as of "Very good", is best named by a short answer that is common or typical."""
     counts: Counter[str] = Counter()
-    rows = np.flatnonzero(members & ~groups.phrases.names_someone)
+    rows, typical = np.flatnonzero(members & ~groups.phrases.names_someone), set()
+    likeness = np.zeros(len(rows))
     if groups.meaning and len(rows):
-        rows = rows[np.argsort(-(own := groups.meaning[0][rows]) @ own.mean(axis=0), kind="stable")]
-    for i in rows.tolist():
-        if _PLAIN_ANSWER.fullmatch(text := groups.texts[i].strip(" .!")) and not groups.phrases.is_ignored(text):
-            counts[" ".join(text.split()).capitalize()] += groups.copies[i]
-    return [f"“{text}”" for text, _ in counts.most_common(3)]
+        centred = unit(groups.meaning[0][rows] - groups.meaning[0].mean(axis=0))
+        likeness = centred @ centred.mean(axis=0)
+    for i in np.argsort(-likeness, kind="stable").tolist():
+        if _PLAIN_ANSWER.fullmatch(text := groups.texts[rows[i]].strip(" .!")):
+            counts[text := " ".join(text.split()).capitalize()] += groups.copies[rows[i]]
+            typical |= {text} if likeness[i] >= tuning.TYPICAL_ANSWER else set()
+    least = tuning.COMMON_ANSWER * groups.copies[members].sum()
+    found = (text for text, uses in counts.most_common() if uses >= least or text in typical)
+    return [f"“{text}”" for text in islice((text for text in found if not groups.phrases.is_ignored(text)), 3)]
+
+
+def _partly_true(groups: Groups, members: np.ndarray) -> Iterator[str]:
+    """For a mixed group, of which no phrase fits enough."""
+    for phrase in groups.phrases.of(members, 0)[:3] if members.any() else ():
+        if phrase.fit:
+            yield f"{_capitalised(phrase.text)} and more"

@@ -1,5 +1,7 @@
 """Runs one function over many shards on this machine's cores."""
 
+import ctypes
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -26,6 +28,12 @@ def checkpoint(stage: str, done: int, total: int) -> None:
     """The progress callback within a shard. It ends that work once the run has failed or been interrupted."""
     if (abandoned := _abandoned.get()) and abandoned.is_set():
         raise InterruptedError
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what each thread has freed, which after a pass over the shards is hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Workers:
@@ -66,6 +74,7 @@ class Workers:
                 for future in wait(running, 1, FIRST_COMPLETED).done:
                     outcomes[running.pop(future)] = self._outcome(future)
                     progress(stage, len(outcomes), len(items))
+        _give_memory_back()
         return [outcomes[i] for i in range(len(items))]
 
     def _outcome(self, future: Future) -> Any:

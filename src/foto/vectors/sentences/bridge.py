@@ -38,6 +38,11 @@ def bridge_to(encoder: Encoder | None) -> Bridge | None:
         return _bridge("network" if encoder.in_networks_space else "static", encoder.uses_cache)
 
 
+def unload_bridge() -> None:
+    """Its encoder holds half a gigabyte."""
+    _bridge.cache_clear()
+
+
 @lru_cache(maxsize=1)
 def _bridge(target: str, uses_cache: bool) -> Bridge:
     source = Encoder(MULTILINGUAL_ENCODER)
