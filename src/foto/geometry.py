@@ -2,21 +2,46 @@
 
 import numpy as np
 
-BLOCK = 128
+BLOCK = 512
+"""Vectors that stay in the processor's cache."""
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-12)
 
 
-def widened(vectors: np.ndarray) -> np.ndarray:
-    """A copy in 32 bits. For finite 16-bit floats, moving their bits is over twice as fast as NumPy's conversion."""
+def widened(vectors: np.ndarray, copy: bool = True) -> np.ndarray:
+    """In 32 bits."""
     if vectors.dtype != np.float16:
-        return vectors.astype(np.float32)
+        return vectors.astype(np.float32, copy=copy)
     wide = np.empty(vectors.shape, np.float32)
-    for rows in (slice(start, start + BLOCK) for start in range(0, len(vectors), BLOCK)):
-        (bits := wide[rows].view(np.int32))[:] = vectors[rows].view(np.int16)
-        bits <<= 13
-        bits &= ~0x70000000  # the copies of the sign
-        wide[rows] *= 2.0**112  # the difference of the exponents' biases
+    for start in range(0, len(vectors), BLOCK):
+        _widen(vectors[start : start + BLOCK], wide[start : start + BLOCK])
+    return wide
+
+
+def along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Directions by vectors. Those of 16 bits are widened block by block, which spares a copy of them all."""
+    directions = directions.astype(np.float32)
+    if vectors.dtype != np.float16:
+        return _products(vectors, directions)
+    products = np.empty((len(directions), len(vectors)), np.float32)
+    wide = np.empty((BLOCK, vectors.shape[1]), np.float32)
+    for start in range(0, len(vectors), BLOCK):
+        block = vectors[start : start + BLOCK]
+        products[:, start : start + BLOCK] = _products(_widen(block, wide[: len(block)]), directions)
+    return products
+
+
+def _products(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """A matrix product first copies the vectors, which pays only for several directions."""
+    return directions @ vectors.T if len(directions) > 3 else np.array([vectors @ own for own in directions])
+
+
+def _widen(narrow: np.ndarray, wide: np.ndarray) -> np.ndarray:
+    """For finite 16-bit floats, moving their bits is over twice as fast as NumPy's conversion."""
+    (bits := wide.view(np.int32))[:] = narrow.view(np.int16)
+    bits <<= 13
+    bits &= ~0x70000000  # the copies of the sign
+    wide *= 2.0**112  # the difference of the exponents' biases
     return wide

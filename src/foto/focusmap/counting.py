@@ -56,9 +56,9 @@ def count(
     rows = dict(earlier.row_arrays) if earlier else {}
     if changed or not earlier:
         asked = sample.reference, reader, [aspects[s] for s in changed], [learned[s] for s in changed]
-        new = score_rows(shards, *asked)
+        new = score_rows(shards, *asked, with_overall="overall" not in rows)
         new["close_rows"] = closest_rows(shards, new["matches"], new["close_rows"])
-        rows = new | {name: np.hstack([rows[name], new[name]]) for name in BY_ASPECT if name in rows}
+        rows |= new | {name: np.hstack([rows[name], new[name]]) for name in BY_ASPECT if name in rows}
     added = iter(range(len(earlier.aspects) if earlier else 0, rows["matches"].shape[1]))
     columns = [next(added) if source is None else source for source in sources]
     if columns != list(range(rows["matches"].shape[1])):
@@ -72,10 +72,15 @@ def _asked(aspect: Aspect) -> Aspect:
 
 
 def score_rows(
-    shards: Shards, reference: Reference, reader: Reader, aspects: Sequence[Aspect], learned: Sequence[Learned]
+    shards: Shards,
+    reference: Reference,
+    reader: Reader,
+    aspects: Sequence[Aspect],
+    learned: Sequence[Learned],
+    with_overall: bool = True,
 ) -> Rows:
     """Of `close_rows` only the matches that are close to themselves are filled in."""
-    shared = reference, aspects, learned, bool(reader.language), reader.has_sentiment
+    shared = reference, aspects, learned, reader.has_sentiment, bool(reader.language), with_overall
     rows = end_to_end(shards.map(_score_rows, shared, "Scoring the rows"))
     return rows | ({"quotes": shards.texts.aside.in_whole(rows["quotes"])} if "quotes" in rows else {})
 
@@ -84,8 +89,8 @@ def end_to_end(parts: Sequence[Mapping[str, np.ndarray]]) -> Rows:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _score_rows(shard: Shard, shared: tuple[Reference, Sequence[Aspect], Sequence[Learned], bool, bool]) -> Rows:
-    (reference, aspects, learned, has_quotes, has_sentiment), spread = shared, shard.distinct().spread
+def _score_rows(shard: Shard, shared: tuple[Reference, Sequence[Aspect], Sequence[Learned], bool, bool, bool]) -> Rows:
+    (reference, aspects, learned, has_sentiment, has_quotes, with_overall), spread = shared, shard.distinct().spread
     scores = score(batch := shard.batch(reference), reference, aspects, learned)
     rows = np.arange(shard.start, shard.start + shard.size, dtype=np.int32)[:, None]
     arrays = {
@@ -97,8 +102,9 @@ def _score_rows(shard: Shard, shared: tuple[Reference, Sequence[Aspect], Sequenc
     if has_quotes:
         arrays["quotes"] = spread(scores.quotes.swapaxes(0, 1), 0)
     if has_sentiment:
-        passages = batch.encoded.passages
         arrays["sentiments"] = spread(scores.sentiments.T, -1)
+    if has_sentiment and with_overall:
+        passages = batch.encoded.passages
         arrays["overall"] = spread(overall_sentiment(passages.sentiment, passages.owners), -1)
     return arrays
 

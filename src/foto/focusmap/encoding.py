@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foto.geometry import widened
+from foto.geometry import BLOCK, widened
 from foto.records import Record
 from foto.vectors.lookup import rounded
 from foto.vectors.passages import Passages
-
-BLOCK = 512
 
 
 class Encoded(Record, frozen=True):
@@ -42,11 +40,10 @@ class Encoded(Record, frozen=True):
     def passage_meaning(self) -> np.ndarray:
         return self.passages.all_vectors(self.meaning)
 
-    def products(self, direction: np.ndarray) -> np.ndarray:
+    def products(self, direction: np.ndarray, texts: np.ndarray | None = None) -> np.ndarray:
         """With a `rounded` vector, and so exact. Block by block, which spares a copy of all vectors."""
-        return np.concatenate(
-            [rounded(own) @ direction for own in np.array_split(self.vectors, 1 + len(self) // BLOCK)]
-        )
+        blocks = np.array_split(texts := np.arange(len(self)) if texts is None else texts, 1 + len(texts) // BLOCK)
+        return np.concatenate([rounded(self.vectors[block]) @ direction for block in blocks])
 
     @cached_property
     def ids(self) -> np.ndarray:

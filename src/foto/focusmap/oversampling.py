@@ -60,11 +60,13 @@ class NeighbourhoodStratum:
     """The sample's highest products with the direction, rising, from which a text's rank is estimated."""
 
     def draw(self, batch: Batch, priority: np.ndarray) -> np.ndarray:
-        products = batch.encoded.products(self.direction)
+        drawn, within = np.zeros(len(priority), bool), np.flatnonzero(priority < self.limit)
+        products = batch.encoded.products(self.direction, within)
         above = len(self.highest) - np.searchsorted(self.highest, products)
-        allowed, turns = (priority < self.limit) & (above < len(self.highest)), priority * (above + 0.5) / self.rate
+        allowed, turns = above < len(self.highest), priority[within] * (above + 0.5) / self.rate
         nearest = _first(-products, allowed & (above <= self.count * self.rate + 3), self.count)
-        return nearest | _first(turns, allowed & (turns < self.count), 4 * self.count)
+        drawn[within] = nearest | _first(turns, allowed & (turns < self.count), 4 * self.count)
+        return drawn
 
     def inclusion_probability(self, batch: Batch) -> np.ndarray:
         above = len(self.highest) - np.searchsorted(self.highest, batch.encoded.products(self.direction))

@@ -119,7 +119,7 @@ def _search(shard: Shard, shared: tuple[Reference, Aspect, list[Learned], list[n
     """Among equally relevant texts, the closest wording comes first."""
     reference, query, learned, phrases = shared
     found, spread = score(batch := shard.batch(reference), reference, [query], learned), shard.distinct().spread
-    wording = np.max([0 * found.relevance[0], *(batch.encoded.meaning @ vector for vector in phrases)], axis=0)
+    wording = np.max([0 * found.relevance[0], *map(batch.features.along, phrases)], axis=0)
     scores = (found.relevance[0] + found.accepted[0] + wording) / 3
     return {"scores": spread(scores, 0), "matches": spread(found.matches[0], False)}
 

@@ -40,15 +40,18 @@ class Batch:
     anchors: np.ndarray
     offsets: np.ndarray
     """It lies so far from that text, in Eq. 2's units, and follows it when a question moves it."""
+    on_disk: bool = False
+    """Then its vectors are read where they lie, since a copy in 32 bits would take longer than scoring them."""
 
     @cached_property
     def features(self) -> Features:
-        return Features(self.encoded.meaning, self.words)
+        return Features(self.encoded.vectors if self.on_disk else self.encoded.meaning, self.words)
 
     def texts(self, graph: sparse.csr_array, known: np.ndarray) -> Texts:
         """As a learner or a scorer sees them."""
-        parts = Features(self.encoded.passage_meaning, self.passage_words)
-        return Texts(self.features, parts, self.encoded.passages, self.index, graph, known)
+        passages = self.encoded.passages
+        vectors = passages.all_vectors(self.encoded.vectors) if self.on_disk else self.encoded.passage_meaning
+        return Texts(self.features, Features(vectors, self.passage_words), passages, self.index, graph, known)
 
     def known(self, reference: "Reference", extra: Encoded) -> np.ndarray:
         """Each text's index among the reference's texts and, numbered after them, some more; or -1."""

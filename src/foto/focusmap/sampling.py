@@ -59,9 +59,10 @@ class Subset(Record, frozen=True):
     def only(self, chosen: np.ndarray) -> "Subset":
         if chosen.all():
             return self
-        kept, texts = chosen[self.of_row], [text for text, keep in zip(self.texts, chosen, strict=True) if keep]
+        own = np.flatnonzero(chosen)
+        kept, texts = chosen[self.of_row], [self.texts[i] for i in own.tolist()]
         of_row = (np.cumsum(chosen) - 1)[self.of_row[kept]]
-        return Subset(texts, self.encoded[chosen], self.neighbours[chosen], self.rows[kept], of_row)
+        return Subset(texts, self.encoded[own], self.neighbours[own], self.rows[kept], of_row)
 
     def within(self, total: int) -> Distinct:
         """As texts of a corpus of so many rows."""

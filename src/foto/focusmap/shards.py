@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -92,7 +93,8 @@ class DiskShard(Record, frozen=True):
             data, indices, indptr = (saved.get(f"{name}.{part}", saved[f"words.{part}"]) for part in _PARTS)
             return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, len(reference.vocabulary)))
 
-        return Batch(encoded, index, *map(matrix, _WORDS), *(saved[name] for name in _LINKS))
+        links: dict[str, Any] = {name: saved[name] for name in _LINKS}
+        return Batch(encoded, index, matrix("words"), matrix("passage_words"), **links, on_disk=True)
 
     def linked(self, reference: Reference, folder: Path | None) -> "DiskShard":
         assert folder

@@ -81,12 +81,6 @@ class Corpus:
         return Study(whole, parts, related_cosine(self.embed), terms)
 
 
-def along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """Directions by vectors. A matrix product first copies the vectors, which pays only for several directions."""
-    directions = directions.astype(np.float32)
-    return directions @ vectors.T if len(directions) > 3 else np.array([vectors @ own for own in directions])
-
-
 def ramp(values: Any, low: float, high: float) -> Any:
     """From 0 at `low` to 1 at `high`."""
     return np.clip((values - low) / (high - low), 0, 1)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from foto.aspects.definition import Aspect
+from foto.geometry import along
 from foto.records import Record
-from foto.relevance.corpus import Corpus, along, best_term, ramp
+from foto.relevance.corpus import Corpus, best_term, ramp
 from foto.relevance.protocol import Texts
 from foto.words.index import WordIndex
 from foto.words.tokens import Tokenizer

@@ -6,7 +6,7 @@ That runs twice. From the keywords alone it picks the seeds, and with what those
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy.special import expit
 
 from foto import limits
 from foto.aspects.definition import SENTIMENTS, Aspect
+from foto.geometry import along
 from foto.records import Record
 from foto.relevance import tuning
 from foto.relevance.calibrator import Calibrator, shipped
@@ -46,7 +47,7 @@ class PassageScorer(Record, frozen=True, tag="passages"):
     """Whether the keywords carry the side themselves."""
 
     def screen(self, whole: Features) -> np.ndarray:
-        return whole.meaning @ self.propagation.direction
+        return whole.along(self.propagation.direction)
 
     def predict(self, texts: Texts, labels: Labels) -> Prediction:
         known = vars(self).get("_of_training")
@@ -56,8 +57,12 @@ class PassageScorer(Record, frozen=True, tag="passages"):
         found = Evidence(*self.keywords.scores(texts))
         columns = found.columns | _of_neighbours(texts, self.training)
         columns["first"] = _first_guess(texts, found._replace(columns=columns), self.statistics, self.for_seeds)
-        core, ridge = self.core.scores(texts, "")
-        columns |= core | self.wide.scores(texts, "wide_")[0] | self.propagation.scores(texts, columns["scattered"])
+        products = along(texts.parts.meaning, np.vstack([self.core.directions, self.wide.directions]))
+        (core, ridge), (wide, _) = (
+            self.core.scores(texts, "", products[:2]),
+            self.wide.scores(texts, "wide_", products[2:]),
+        )
+        columns |= core | wide | self.propagation.scores(texts, columns["scattered"])
         return Evidence(columns, found.passage_scores + ridge, found.hits)
 
     def decide(self, texts: Texts, found: Evidence) -> Prediction:
@@ -106,7 +111,8 @@ class PassageLearner(Corpus):
 
     @cached_property
     def _remembered(self) -> Callable[[Aspect, str | None], PassageScorer]:
-        return lru_cache(limits.ASPECTS)(self._learned)
+        """Through a weak reference: in a cycle, a rare aspect's copy of the sample would outlive its use."""
+        return lru_cache(limits.ASPECTS)(partial(PassageLearner._learned, weakref.proxy(self)))
 
     def _learned(self, aspect: Aspect, side: str | None, examples: np.ndarray | None = None) -> PassageScorer:
         scorer, found = self.study(aspect, side, examples)

@@ -69,7 +69,7 @@ class Propagation(Record, frozen=True):
 
 
 def _project(texts: Texts, direction: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    return texts.whole.meaning @ direction + _by_words(texts, terms)
+    return texts.whole.along(direction) + _by_words(texts, terms)
 
 
 def _by_words(texts: Texts, terms: np.ndarray) -> np.ndarray:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from foto.geometry import along
 from foto.records import Record
-from foto.relevance.corpus import Corpus, along, best_term, quantiles
+from foto.relevance.corpus import Corpus, best_term, quantiles
 from foto.relevance.keywords import Columns
 from foto.relevance.protocol import Texts
 
@@ -35,9 +36,10 @@ class SeedModel(Record, frozen=True):
         )
         return cls(directions, directions @ mean, terms, middle, middle - low + 0.02)
 
-    def scores(self, texts: Texts, prefix: str) -> tuple[Columns, np.ndarray]:
-        """For each text, and the discriminant for each passage."""
-        centroid, ridge = along(texts.parts.meaning, self.directions) - self.offsets[:, None]
+    def scores(self, texts: Texts, prefix: str, products: np.ndarray | None = None) -> tuple[Columns, np.ndarray]:
+        """For each text, and the discriminant for each passage. `products` are its directions' with those."""
+        products = along(texts.parts.meaning, self.directions) if products is None else products
+        centroid, ridge = products - self.offsets[:, None]
         passages = texts.passages
         columns = {
             "centroid": passages.highest(centroid),

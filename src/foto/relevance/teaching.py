@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
-from foto.geometry import unit
+from foto.geometry import along, unit, widened
 from foto.labels import membership
 from foto.records import Record
 from foto.relevance import tuning
-from foto.relevance.corpus import along, normalised
+from foto.relevance.corpus import normalised
 from foto.relevance.protocol import Labels, Prediction, Texts
 
 
@@ -34,7 +34,8 @@ class Inputs(NamedTuple):
         log_odds = logit(untaught.relevance.clip(1e-9, 1 - 1e-9))
         hits = labels.keyword >= 0
         log_odds = np.where(hits & (log_odds >= 0), log_odds.clip(tuning.LEAST_HIT), log_odds)
-        return cls(log_odds, hits, unit(weights.astype(np.float32).tocsr() @ texts.parts.meaning), texts.whole.words)
+        vectors = unit(weights.astype(np.float32).tocsr() @ widened(texts.parts.meaning, copy=False))
+        return cls(log_odds, hits, vectors, texts.whole.words)
 
     def centre(self) -> np.ndarray:
         """Of the aspect. Seen from there its texts differ, so a mark on one does not speak for all."""

@@ -21,7 +21,7 @@ class GraphScorer(Record, frozen=True, tag="graph"):
 
     def screen(self, whole: Features) -> np.ndarray:
         meaning, words, constant = np.split(self.direction, [whole.meaning.shape[1], -1])
-        return whole.meaning @ meaning.astype(np.float32) + whole.words @ words + constant
+        return whole.along(meaning) + whole.words @ words + constant
 
     def predict(self, texts: Texts, labels: Labels) -> Prediction:
         own, known = self.screen(texts.whole) + self.bonus * (1.0 * labels.accepted - labels.rejected), texts.known

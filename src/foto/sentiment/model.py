@@ -54,8 +54,12 @@ class SentimentModel:
         return softmax(logits + np.outer(weight * np.sign(emoji), POLARITY), axis=1).astype(np.float32)
 
 
-@lru_cache(maxsize=2)
 def sentiment_model(language: str | None, encoder: Encoder | None) -> SentimentModel:
     if language == "en" or encoder is None:
         return SentimentModel()
-    return SentimentModel(multilingual_head if encoder.name == MULTILINGUAL_ENCODER else fit_head(encoder.encode))
+    return SentimentModel(multilingual_head if encoder.name == MULTILINGUAL_ENCODER else _fitted_head(encoder))
+
+
+@lru_cache(maxsize=1)
+def _fitted_head(encoder: Encoder) -> Head:
+    return fit_head(encoder.encode)

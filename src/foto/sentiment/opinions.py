@@ -30,14 +30,18 @@ def in_context(alone: np.ndarray, owner: np.ndarray, lean: int | np.ndarray = 0)
 
 def aspect_sentiment(probabilities: np.ndarray, owner: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each text's place in SENTIMENTS. `weights` say how much each passage is about the aspect; only ratios count."""
-    starts = np.flatnonzero(np.diff(owner, prepend=-1))
+
+    def highest(values: np.ndarray) -> np.ndarray:
+        np.maximum.at(found := np.zeros(owner.max(initial=-1) + 1, values.dtype), owner, values)
+        return found
+
     weights = np.maximum(weights.astype(np.float32), 1e-9)
-    weighted = probabilities * (weights / np.maximum.reduceat(weights, starts)[owner])[:, None]
-    negative, neutral, positive = np.add.reduceat(weighted, starts).T
-    surest = np.maximum.reduceat(weighted, starts)[:, [NEGATIVE, POSITIVE]]
+    weighted = probabilities.T.astype(np.float32, order="C") * (weights / highest(weights)[owner])
+    negative, neutral, positive = (np.bincount(owner, own) for own in weighted)
+    surest = np.minimum(highest(weighted[NEGATIVE]), highest(weighted[POSITIVE]))
     balanced = np.minimum(negative, positive) >= tuning.MIXED_SHARE * (negative + positive)
     verdicts = {
-        MIXED: balanced & (surest.min(axis=1) >= tuning.MIXED),
+        MIXED: balanced & (surest >= tuning.MIXED),
         NEUTRAL: neutral >= tuning.NEUTRAL * (negative + neutral + positive),
         NEGATIVE: negative >= tuning.COMPLAINT_ODDS * positive,
     }

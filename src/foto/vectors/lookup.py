@@ -37,7 +37,7 @@ class Lookup:
         self._codes = np.rint(fitted.centred * self.scale).astype(np.int8)
 
     def coded(self, meaning: np.ndarray) -> np.ndarray:
-        return np.rint(unit(meaning - self.centre) * self.scale).clip(-127, 127)
+        return np.rint(unit(widened(meaning, copy=False) - self.centre) * self.scale).clip(-127, 127)
 
     def neighbours(self, new: Features, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each new text's k nearest, and its mean cosine to the very nearest."""

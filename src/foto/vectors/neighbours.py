@@ -6,16 +6,19 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from foto.geometry import unit
+from foto.geometry import along, unit
 from foto.progress import Progress
 from foto.vectors import tuning
 from foto.vectors.search import nearest
+
+PAIRS = 50_000
+"""Of texts whose words are compared at once."""
 
 
 @dataclass(frozen=True)
 class Features:
     meaning: np.ndarray
-    """Texts by dimensions: unit sentence vectors."""
+    """Texts by dimensions: unit sentence vectors. Those of texts that are only scored may have 16 bits."""
     words: sparse.csr_array
     """Texts by terms: weighted, of unit length."""
 
@@ -24,6 +27,12 @@ class Features:
 
     def __getitem__(self, rows: np.ndarray) -> "Features":
         return Features(self.meaning[rows], self.words[rows])
+
+    def along(self, direction: np.ndarray) -> np.ndarray:
+        """Each text's product with it. A scorer asks for one twice, so the last is kept."""
+        if (last := vars(self).get("_along")) is None or not np.array_equal(last[0], direction):
+            last = vars(self)["_along"] = direction.copy(), along(self.meaning, direction[None])[0]
+        return last[1]
 
     def followed_by(self, other: "Features") -> "Features":
         """A few more texts, which leave the corpus's centre as it is."""
@@ -95,7 +104,8 @@ def rerank(
     weight = (
         tuning.LEXICAL_WEIGHT if language in (None, "en") or "," in str(language) else tuning.FOREIGN_LEXICAL_WEIGHT
     )
-    similarity, rows = cosines.copy(), np.arange(len(candidates))
-    for column in range(candidates.shape[1] if len(rows) else 0):
-        similarity[:, column] += weight * query_words.multiply(words[candidates[:, column]]).sum(axis=1)
+    similarity, (n, width) = cosines.copy(), candidates.shape
+    for block in np.array_split(rows := np.arange(n), 1 + n * width // PAIRS) if n else ():
+        shared = query_words[np.repeat(block, width)].multiply(words[candidates[block].ravel()]).sum(axis=1)
+        similarity[block] += weight * shared.reshape(-1, width)
     return candidates[rows[:, None], np.argsort(-similarity, axis=1, kind="stable")[:, :k]]

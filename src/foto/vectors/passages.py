@@ -45,8 +45,9 @@ class Passages(Record, frozen=True):
         return scores - self.highest(scores)[self.owners]
 
     def all_vectors(self, of_texts: np.ndarray) -> np.ndarray:
+        """In the precision of the texts'."""
         if self.apart.all():
-            return widened(self.vectors)
+            return self.vectors if of_texts.dtype == self.vectors.dtype else widened(self.vectors)
         if len(self.spans) == len(of_texts):
             return of_texts
         vectors = of_texts[self.owners]
@@ -55,13 +56,13 @@ class Passages(Record, frozen=True):
 
     def highest(self, values: np.ndarray) -> np.ndarray:
         """From a value for each passage to one for each text."""
-        return self._highest(values.astype(np.float32, copy=False))
+        return self._reduced(np.maximum, values.astype(np.float32, copy=False))
 
-    def _highest(self, values: np.ndarray) -> np.ndarray:
+    def _reduced(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
         """On such short runs, this is several times faster than reduceat."""
-        highest, (later, owners) = values.take(self.starts), self._later
-        np.maximum.at(highest, owners, values.take(later))
-        return highest
+        reduced, (later, owners) = values.take(self.starts), self._later
+        operation.at(reduced, owners, values.take(later))
+        return reduced
 
     @cached_property
     def _later(self) -> tuple[np.ndarray, np.ndarray]:
@@ -70,12 +71,12 @@ class Passages(Record, frozen=True):
         return later, self.owners[later]
 
     def total(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(values, self.starts)
+        return self._reduced(np.add, values)
 
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each text, its first passage with the highest value."""
-        is_best = values == self._highest(values)[self.owners]
-        return np.minimum.reduceat(np.where(is_best, np.arange(len(values)), len(values)), self.starts)
+        is_best = values == self._reduced(np.maximum, values)[self.owners]
+        return self._reduced(np.minimum, np.where(is_best, np.arange(len(values)), len(values)))
 
     def pieces(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Each text cut where a passage begins, so that nothing of it is left out."""
