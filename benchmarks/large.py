@@ -1,6 +1,7 @@
-"""What the sample of a large corpus costs in quality: against the exact path, for planted texts, and in recall."""
+"""Quality on a large corpus: what its sample costs, planted texts, rare aspects, and the index's recall."""
 
 import time
+import tomllib
 from pathlib import Path
 from unittest.mock import patch
 
@@ -60,6 +61,20 @@ def planted(data: Path) -> None:
     print(markdown(pd.DataFrame(rows).T.rename_axis("keywords"), "100 planted texts for each"))
 
 
+def rare(data: Path) -> None:
+    table = pd.read_parquet(data / "reddit_titles.parquet").sample(125_000, random_state=1, ignore_index=True)
+    analysis, rows = foto.FocusMap().fit(table).analysis_, []
+    for use, aspects in tomllib.loads(Path(__file__).with_name("rare_aspects.toml").read_text("utf-8")).items():
+        documents = analysis.focus({f"a{s}": own.split(", ") for s, own in enumerate(aspects)}).documents()
+        for s, subreddits in enumerate(aspects.values()):
+            matches, hits = documents[f"match_a{s}"], documents[f"why_a{s}"].str.startswith("holds", na=False)
+            truth = hits | table["label"].isin(subreddits.split())
+            f1 = [2 * (own & truth).sum() / (own.sum() + truth.sum()) for own in (hits, matches)]
+            rows.append((use, *f1, matches.sum() > 2 * truth.sum(), matches.sum() < truth.sum() / 2))
+    columns = ["aspects", "keyword_f1", "match_f1", "over twice the truth", "under half of it"]
+    print(markdown(pd.DataFrame(rows, columns=columns).groupby("aspects", sort=False).mean(), "Rare aspects"))
+
+
 def recall(data: Path) -> None:
     texts = pd.read_parquet(data / "reddit_titles.parquet")["text"].drop_duplicates().sample(55_000, random_state=0)
     vectors, rows = Encoder(DEFAULT_ENCODER).encode(texts.tolist()).astype(np.float32), {}
@@ -78,4 +93,4 @@ def recall(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"exact": exact, "planted": planted, "recall": recall})
+    run_parts(__doc__, {"exact": exact, "planted": planted, "rare": rare, "recall": recall})

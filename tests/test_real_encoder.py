@@ -1,5 +1,7 @@
 """The default encoder, downloaded on first use, on the bundled example."""
 
+from pathlib import Path
+
 import numpy as np
 from sklearn.metrics import f1_score
 
@@ -25,6 +27,16 @@ def test_rare_narrow_and_absent_aspects_do_not_swell(analysis):
     assert 5 <= counts["denied refund"] <= analysis.aspects()["matches"][0] / 2
     assert counts["volcano"] == 0
     assert counts["my parcel never arrived"] >= 20
+
+
+def test_in_a_large_and_varied_corpus_a_rare_aspect_does_not_slide_into_the_subject_around_it():
+    books = sorted((Path(__file__).parents[1] / "training/themes").glob("*.txt"))
+    lines = [line.partition(" = ")[2] for book in books for line in book.read_text("utf-8").splitlines()]
+    texts = [clause for line in lines for clause in line.split(" | ")]
+    documents = foto.FocusMap(["coffee", "tea", "knee"], fast=True).fit(texts).analysis_.documents()
+    for word in ("coffee", "tea", "knee"):
+        hits = documents[f"why_{word}"].str.startswith("holds", na=False).sum()
+        assert 5 <= hits <= documents[f"match_{word}"].sum() <= 1.35 * hits
 
 
 def test_a_rare_aspect_is_not_thrown_by_a_few_more_texts(analysis):

@@ -22,6 +22,7 @@ from foto.relevance.corpus import Corpus, normalised, ramp
 from foto.relevance.keywords import Columns, Hits, KeywordModel, Statistics
 from foto.relevance.propagation import Propagation
 from foto.relevance.protocol import Labels, Prediction, Texts
+from foto.relevance.rarity import drift, rarity
 from foto.relevance.seeds import SeedModel
 from foto.vectors.neighbours import Features
 
@@ -45,6 +46,8 @@ class PassageScorer(Record, frozen=True, tag="passages"):
     for_answer: Calibrator
     carried: bool
     """Whether the keywords carry the side themselves."""
+    drift: float = 0.0
+    """In log-odds, the doubt that what was found by meaning is still the aspect."""
 
     def screen(self, whole: Features) -> np.ndarray:
         return whole.along(self.propagation.direction)
@@ -98,7 +101,9 @@ class PassageScorer(Record, frozen=True, tag="passages"):
         half = phrase * (1 - term) * ramp(known["wider"], 1.5, 2.5) * columns["half"]
         stray = _is_cohesive(known) * (1 - _holds_the_hits(known)) * expit(2 * by_graph) * (1 - columns["scattered"])
         log_odds += subject * tuning.GRAPH_SAY * change + (1 - subject) * (lean + tuning.TERM_LEAN * phrase * term)
-        return log_odds - tuning.HALF_DOUBT * half - tuning.STRAY_DOUBT * stray
+        return (
+            log_odds - tuning.HALF_DOUBT * half - tuning.STRAY_DOUBT * stray - self.drift * (1 - columns["scattered"])
+        )
 
 
 class PassageLearner(Corpus):
@@ -121,7 +126,8 @@ class PassageLearner(Corpus):
         by_graph = expit(2 * _by_graph(found.columns))
         size, beyond = shares @ by_graph, by_graph * (1 - hit)
         links = hit @ (self.links @ beyond) + beyond @ (self.links @ hit)
-        about = (shares * expit(log_odds))[texts.passages.owners] * _attention(texts, found.passage_scores / 2)
+        owners, attention = texts.passages.owners, _attention(texts, found.passage_scores / 2)
+        about = (shares * expit(log_odds))[owners] * attention
         more = {
             "excess": np.log((size + 1e-6) / (shares @ expit(1.5 * log_odds + 1) + 1e-6)),
             "linked": (links + 1e-9) / (min(shares @ hit, shares @ beyond) + 1e-9),
@@ -130,6 +136,10 @@ class PassageLearner(Corpus):
             "foreign": texts.index.tokenizer.language not in ("en", None),
         }
         scorer = scorer.replace(statistics=scorer.statistics | {name: float(value) for name, value in more.items()})
+        # What ends at a sharp edge in the graph has not slid: "version control" may be all texts on svn.
+        if rare := rarity(scorer.statistics) * float(1 - _is_cohesive(scorer.statistics)):
+            by_meaning = normalised((shares * (1 - hit) * expit(3 * log_odds))[owners] * attention)
+            scorer = scorer.replace(drift=tuning.DRIFT_DOUBT * rare * drift(by_meaning, scorer.keywords.phrases, self))
         vars(scorer)["_of_training"] = (
             weakref.ref(texts.index),
             scorer.decide(texts, found),
@@ -153,7 +163,8 @@ class PassageLearner(Corpus):
 
         # Without the side, "rude staff" would be learned from the far commoner praise of staff.
         attention = _attention(texts, found.passage_scores) * (_on_side(texts, side) + 0.02 if side else 1)
-        passage_seeds = normalised((shares * likely.astype(float) ** tuning.SEED_POWER)[owners] * attention)
+        sure = expit(columns["first"].astype(float) - rarity(known) * (1 - hit))
+        passage_seeds = normalised((shares * sure**tuning.SEED_POWER)[owners] * attention)
         seeds = normalised(texts.passages.highest(passage_seeds))
         core, propagation = SeedModel.of(passage_seeds, self), Propagation.of(seeds, hit, self)
         scores, ridge = core.scores(texts, "")

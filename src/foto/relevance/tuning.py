@@ -31,6 +31,12 @@ SIDED_LEAN: Final = 1.0  # the side then sifts the matches, so the subject can b
 CONTESTED: Final = 0.1  # the share on the other side from which a side sifts at all
 UNSURE_BELOW: Final = 0.7  # an expected F1 under that of a second coder
 
+USUAL_HIT_RATE: Final = 0.008  # about the lowest that the calibrators saw beside dozens of hits
+TELLING_HITS: Final = 6, 16  # from none to full trust in their rate; with fewer, the writers may use another word
+MOST_RARITY: Final = 2.0  # in log-odds; more would leave nothing but the hits
+FULL_DRIFT: Final = 0.1  # a rival term's lead in cosine, from which hardly any match by meaning is right
+DRIFT_DOUBT: Final = 1.5  # times the rarity, taken from the log-odds of those matches
+
 SUREST: Final = 10.0  # the untaught log-odds level off here
 LEAST_HIT: Final = 0.7  # those of a matching hit start no lower, or one mark would tip all that barely match
 SHIFT: Final = 0.7  # the prior deviation of the cut-off,

@@ -105,7 +105,8 @@ def rerank(
         tuning.LEXICAL_WEIGHT if language in (None, "en") or "," in str(language) else tuning.FOREIGN_LEXICAL_WEIGHT
     )
     similarity, (n, width) = cosines.copy(), candidates.shape
-    for block in np.array_split(rows := np.arange(n), 1 + n * width // PAIRS) if n else ():
+    rows = np.arange(n)
+    for block in np.array_split(rows, 1 + n * width // PAIRS) if n else ():
         shared = query_words[np.repeat(block, width)].multiply(words[candidates[block].ravel()]).sum(axis=1)
         similarity[block] += weight * shared.reshape(-1, width)
     return candidates[rows[:, None], np.argsort(-similarity, axis=1, kind="stable")[:, :k]]
