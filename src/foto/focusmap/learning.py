@@ -104,11 +104,10 @@ def _learn(
     read: dict[tuple[str, ...], Batch],
 ) -> Learned:
     reference, batch = sample.reference, drawn and link_subset(drawn.extra, sample.reference)
+    learner = sample.learner(reader)
     if drawn and batch:
         joined = sample.followed_by(drawn.extra, batch, with_terms=False)
         learner = joined.learner(reader, drawn.weights(joined.batch))
-    else:
-        learner = sample.learner(reader)
 
     def learned(examples: np.ndarray | None = None) -> Learned:
         scorer = learner.learn(aspect, side, examples)

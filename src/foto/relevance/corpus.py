@@ -55,12 +55,12 @@ class Corpus:
     ) -> None:
         """`weights` is the number of rows that each text stands for, where the corpus was sampled unevenly.
 
-        What is `known` is of these texts or, with weights, of the even sample among them.
+        What is `known` is of these texts or, with weights, of the even sample among them, which estimates the same.
         """
         rows = np.ones(len(texts.whole), np.float32) if weights is None else weights.astype(np.float32)
         self.texts, self.vocabulary, self.embed, self.shares = texts, vocabulary, embed, rows / rows.sum()
         self.passage_shares = normalised(self.shares[texts.passages.owners])
-        self.known = known if known and weights is None else self._studied(known)
+        self.known = known or self._studied()
         self.whole, self.parts, self.related = self.known.whole, self.known.parts, self.known.related
         self.term_vectors = self.known.terms.astype(np.float32)
         self.holds = texts.parts.words.sign()
@@ -70,13 +70,11 @@ class Corpus:
         self.links = sparse.csr_array(links * (self.shares / links.sum(axis=1))[:, None])
         self.incoming = self.links.sum(axis=0)
 
-    def _studied(self, known: Study | None) -> Study:
+    def _studied(self) -> Study:
         whole = Moments.of(self.texts.whole.meaning, self.shares)
         parts = Moments.of(self.texts.parts.meaning, self.passage_shares)
         if not self.embed:
             return Study(whole, parts, 1.0, np.empty((0, len(parts.mean)), np.float16))
-        if known and len(known.terms) == min(len(self.vocabulary), tuning.KNOWN_TERMS):
-            return known.replace(whole=whole, parts=parts)
         terms = self.embed(self.vocabulary.labels[: tuning.KNOWN_TERMS]).astype(np.float16)
         return Study(whole, parts, related_cosine(self.embed), terms)
 
