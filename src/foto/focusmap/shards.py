@@ -13,6 +13,7 @@ from scipy import sparse
 
 from foto import __version__
 from foto.files import read_saved, replacing
+from foto.focusmap import tuning
 from foto.focusmap.encoding import Distinct, Encoded
 from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
@@ -140,6 +141,8 @@ def encode_shards(
         leans[:] = np.array(list(map(question_lean, corpus.wordings)))[corpus.questions.question_of_row()]
     if not isinstance(table := corpus.stored, ShardedTable):
         distinct = source if isinstance(source, Distinct) else reader.read(list(texts), source, progress, 0, leans)
+        if len(texts) >= tuning.UNLOADING_FROM:
+            unload_bridge()
         return opened(distinct, texts)
     column, folder = corpus.text_column, workers.folder
     shards = [

@@ -20,5 +20,6 @@ SAME_TOPIC: Final = 0.75  # sharing this much with an earlier topic, one keeps i
 SAME_WORDS: Final = 0.95  # and from here on its words, so that they do not flicker
 EXTENSION_TERMS: Final = 8  # as many added words as a reader takes in
 
+UNLOADING_FROM: Final = 20_000  # rows, whose map needs the memory that the second encoder holds
 TUTORING_SHARE: Final = 0.05  # of the rows: so many passages correct the fast encoder, at a twentieth of the cost
 TUTORING_PASSAGES: Final = 1200, 4000  # with fewer, most of a trade's words are unseen; the solve is cubic
