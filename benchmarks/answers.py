@@ -1,4 +1,4 @@
-"""Measures audits, learning from judgements and new themes against the labelled corpora."""
+"""Measures audits, learning from judgements and new topics against the labelled corpora."""
 
 from pathlib import Path
 
@@ -109,15 +109,15 @@ def new_themes(data: Path) -> None:
                 "batches": 1,
                 "labels held out": len(held),
                 "came back": len(found),
-                "themes of other labels": sum(shares.index[0] not in held for shares in themes),
-                "themes in ordinary batches": len(ordinary.new_themes()),
+                "topics of other labels": sum(shares.index[0] not in held for shares in themes),
+                "topics in ordinary batches": len(ordinary.new_themes()),
                 "ordinary texts": len(ordinary.documents()),
                 "of those, fit nothing": ordinary.documents()["fits_nothing"].sum(),
             }
         )
         print(name, "missed:", sorted(set(held) - found), "themes:", placed.new_themes()["name"].tolist())
-    print(markdown(pd.DataFrame(rows).groupby("corpus", sort=False).sum(), "New themes"))
+    print(markdown(pd.DataFrame(rows).groupby("corpus", sort=False).sum(), "New topics"))
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"coverage": coverage, "learning": learning, "new-themes": new_themes})
+    run_parts(__doc__, {"coverage": coverage, "learning": learning, "new-topics": new_themes})

@@ -35,7 +35,7 @@ ABLATIONS = {
     "shared words in the neighbours": {"foto.vectors.tuning.LEXICAL_WEIGHT": 0},
     "room between neighbours": {"foto.focusmap.layout.tuning.ROOM": 1e-6},
     "Eq. 2's mixture term": {"foto.focusmap.layout.tuning.MIXTURE": 0, "foto.focusmap.layout.tuning.KIND_MIXTURE": 0},
-    "the graph's say in a subject of its own": {"foto.relevance.tuning.GRAPH_SAY": 0},
+    "the graph's say in where an aspect ends": {"foto.relevance.tuning.GRAPH_SAY": 0},
     "matches nearest their aspect": {"foto.focusmap.layout.focusing._nearer_if_more_relevant": lambda texts, *_: texts},
     "Eq. 3's order": {"foto.focusmap.layout.tuning.ORDER": 0},
     "the pull": {"foto.focusmap.layout.tuning.PULL": 0},
@@ -87,7 +87,7 @@ def ablation(data: Path) -> None:
             for target, value in values.items():
                 stack.enter_context(patch(target, value))
             for name in HEADLINE:
-                first = fit(name) if number in (1, 2, 3) else plain[name]
+                first = fit(name) if number in (1, 2, 3, 4) else plain[name]  # a fit remembers what it has learned
                 analysis = first.focus(named(headline(name)))
                 documents = analysis.documents()
                 figures = aspect_figures(analysis, headline(name)).drop(columns="keyword_f1").mean()

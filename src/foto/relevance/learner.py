@@ -22,7 +22,7 @@ from foto.relevance.corpus import Corpus, normalised, ramp
 from foto.relevance.keywords import Columns, Hits, KeywordModel, Statistics
 from foto.relevance.propagation import Propagation
 from foto.relevance.protocol import Labels, Prediction, Texts
-from foto.relevance.rarity import drift, rarity
+from foto.relevance.rarity import drift, rarity, swelling
 from foto.relevance.seeds import SeedModel
 from foto.vectors.neighbours import Features
 
@@ -139,7 +139,9 @@ class PassageLearner(Corpus):
         # What ends at a sharp edge in the graph has not slid: "version control" may be all texts on svn.
         if rare := rarity(scorer.statistics) * float(1 - _is_cohesive(scorer.statistics)):
             by_meaning = normalised((shares * (1 - hit) * expit(3 * log_odds))[owners] * attention)
-            scorer = scorer.replace(drift=tuning.DRIFT_DOUBT * rare * drift(by_meaning, scorer.keywords.phrases, self))
+            swollen = swelling(shares @ ((1 - hit) * (scorer._log_odds(found.columns) > 0)), shares @ hit, rare)
+            doubt = max(drift(by_meaning, scorer.keywords.phrases, self), swollen)
+            scorer = scorer.replace(drift=tuning.DRIFT_DOUBT * rare * doubt)
         vars(scorer)["_of_training"] = (
             weakref.ref(texts.index),
             scorer.decide(texts, found),

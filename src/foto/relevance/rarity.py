@@ -31,3 +31,8 @@ def drift(found: np.ndarray, phrases: Sequence[Phrase], corpus: Corpus) -> float
     own = unit(np.array([phrase.directions[1] for phrase in phrases]))
     named = max((own @ direction).max(), unit(own.mean(axis=0)) @ direction)
     return float(ramp((corpus.term_vectors @ direction).max() - named, 0, tuning.FULL_DRIFT))
+
+
+def swelling(found: float, hits: float, rare: float) -> float:
+    """From 0 to 1, how far the share of texts found by meaning exceeds what so small a share of hits can stand for."""
+    return float(ramp(np.log((found + 1e-9) / hits), *np.log(tuning.MOST_PER_HIT)) * ramp(rare, 1, tuning.MOST_RARITY))

@@ -35,6 +35,7 @@ USUAL_HIT_RATE: Final = 0.008  # about the lowest that the calibrators saw besid
 TELLING_HITS: Final = 6, 16  # from none to full trust in their rate; with fewer, the writers may use another word
 MOST_RARITY: Final = 2.0  # in log-odds; more would leave nothing but the hits
 FULL_DRIFT: Final = 0.1  # a rival term's lead in cosine, from which hardly any match by meaning is right
+MOST_PER_HIT: Final = 15, 40  # matches for each hit: a broad field may have the first, and none the second
 DRIFT_DOUBT: Final = 1.5  # times the rarity, taken from the log-odds of those matches
 
 SUREST: Final = 10.0  # the untaught log-odds level off here
