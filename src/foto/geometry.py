@@ -34,8 +34,11 @@ def along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
 
 
 def _products(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """A matrix product first copies the vectors, which pays only for several directions."""
-    return directions @ vectors.T if len(directions) > 3 else np.array([vectors @ own for own in directions])
+    """A matrix product first copies the vectors, which pays only for many directions.
+
+    Up to four, a direction's products are the same to the last digit whichever others it comes with.
+    """
+    return directions @ vectors.T if len(directions) > 4 else np.array([vectors @ own for own in directions])
 
 
 def _widen(narrow: np.ndarray, wide: np.ndarray) -> np.ndarray:
