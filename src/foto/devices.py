@@ -1,9 +1,11 @@
 """Where the heavy work runs. Without a GPU, FocusMap needs no JAX and does not start it."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.util import find_spec
 from threading import Lock
 from typing import Any
@@ -105,8 +107,6 @@ _limiting = Lock()
 @contextmanager
 def blas_threads(most: int) -> Iterator[None]:
     """Never more than the user has set. The limit is the whole process's, so the last to leave lifts it."""
-    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be limited)
-    from threadpoolctl import ThreadpoolController
 
     def apply() -> None:
         for library, own in _unlimited:
@@ -114,7 +114,7 @@ def blas_threads(most: int) -> Iterator[None]:
 
     with _limiting:
         if not _limits:
-            libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+            libraries = _blas_libraries(len(sys.modules))
             _unlimited[:] = [(library, library.num_threads) for library in libraries if library.num_threads]
         _limits.append(most)
         apply()
@@ -124,3 +124,11 @@ def blas_threads(most: int) -> Iterator[None]:
         with _limiting:
             _limits.remove(most)
             apply()
+
+
+@lru_cache(maxsize=1)
+def _blas_libraries(imported: int) -> list[Any]:
+    """Finding them takes milliseconds, and only an import brings another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas").lib_controllers

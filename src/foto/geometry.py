@@ -21,23 +21,25 @@ def widened(vectors: np.ndarray, copy: bool = True) -> np.ndarray:
 
 
 def along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """Directions by vectors. Those of 16 bits are widened block by block, which spares a copy of them all."""
-    directions = directions.astype(np.float32)
-    if vectors.dtype != np.float16:
-        return _products(vectors, directions)
+    """Directions by vectors. Block by block, so that each is read from memory once, and widened in the cache."""
+    directions, wide = directions.astype(np.float32), np.empty((BLOCK, vectors.shape[1]), np.float32)
     products = np.empty((len(directions), len(vectors)), np.float32)
-    wide = np.empty((BLOCK, vectors.shape[1]), np.float32)
     for start in range(0, len(vectors), BLOCK):
         block = vectors[start : start + BLOCK]
-        products[:, start : start + BLOCK] = _products(_widen(block, wide[: len(block)]), directions)
+        block = _widen(block, wide[: len(block)]) if block.dtype == np.float16 else block
+        products[:, start : start + BLOCK] = _products(block, directions)
     return products
 
 
-def _products(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """A matrix product first copies the vectors, which pays only for many directions.
+def along_from(centre: np.ndarray, vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """directions · unit(v − centre) for unit vectors v, without a copy of those."""
+    products = along(vectors, np.vstack([centre, directions]))
+    distances = np.sqrt((1 - 2 * products[0] + centre @ centre).clip(1e-4))
+    return (products[1:] - (directions @ centre)[:, None]) / distances
 
-    Up to four, a direction's products are the same to the last digit whichever others it comes with.
-    """
+
+def _products(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """A matrix product first copies the vectors, which pays only for many directions."""
     return directions @ vectors.T if len(directions) > 4 else np.array([vectors @ own for own in directions])
 
 

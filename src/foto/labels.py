@@ -31,3 +31,9 @@ def first_copies(keys: Sequence[object]) -> tuple[np.ndarray, np.ndarray]:
 def at_most(items: np.ndarray, count: int) -> np.ndarray:
     """Evenly spaced ones."""
     return items[:: 1 + len(items) // count]
+
+
+def members(counts: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The items of some groups, where all groups lie end to end and have so many items each."""
+    starts, counts = (np.cumsum(counts, dtype=np.intp) - counts)[groups], counts[groups]
+    return np.repeat(starts - (np.cumsum(counts, dtype=np.intp) - counts), counts) + np.arange(counts.sum())

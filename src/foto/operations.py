@@ -34,8 +34,9 @@ def pipeline(model: str) -> ModuleType:
 
 def fit(model: str, corpus: Corpus, aspects: Sequence[Aspect], *arguments: Any, **options: Any) -> Result:
     """The further arguments are those of the model's own `fit`."""
+    stages = pipeline(model)
     with devices.threads_for(len(corpus)):
-        return with_parents(pipeline(model).fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
+        return with_parents(stages.fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
 
 
 def fit_proposing(
@@ -99,8 +100,9 @@ def place(
         raise InputError("There is no text to place.")
     new = new.to_follow(result.corpus) if append else new
     weight, unweighted = _weight_for(result, new, append) if novelty else (None, [])
+    stages = pipeline(result.model)
     with devices.threads_for(len(new)):
-        placed = pipeline(result.model).place(without_parents(result), new, append, vectors, progress, workers, novelty)
+        placed = stages.place(without_parents(result), new, append, vectors, progress, workers, novelty)
     placed = with_parents(placed, result.book)
     stale = [f"The audit of '{a.name}' was of the earlier texts, and is not kept." for a in result.aspects if a.audit]
     aspects = [replace(aspect, audit=None, judgements=(), check=None, reviews=()) for aspect in placed.aspects]

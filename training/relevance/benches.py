@@ -67,7 +67,7 @@ class Bench:
         """By row."""
         index = self.learner.texts.index
         return self.distinct.spread(
-            np.bincount(index.owners[index.find_keyword(keyword)], None, index.n_texts) > 0, False
+            np.bincount(index.texts_of(index.find_keyword(keyword)), None, index.n_texts) > 0, False
         )
 
     def _adapted(self, vectors: np.ndarray) -> np.ndarray:

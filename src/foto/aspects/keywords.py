@@ -18,7 +18,7 @@ def keyword_counts(aspect: Aspect, tokens: Tokens) -> np.ndarray:
 def holds_any(keywords: Sequence[str], tokens: Tokens | WordIndex) -> np.ndarray:
     holds = np.zeros(tokens.n_texts, bool)
     for keyword in keywords:
-        holds[tokens.owners[tokens.find_keyword(keyword)]] = True
+        holds[tokens.texts_of(tokens.find_keyword(keyword))] = True
     return holds
 
 

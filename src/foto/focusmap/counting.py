@@ -53,10 +53,10 @@ def count(
     }
     sources = [before.get(_asked(aspect)) for aspect in aspects]
     changed = [s for s, source in enumerate(sources) if source is None]
-    rows = dict(earlier.row_arrays) if earlier else {}
+    rows = dict(earlier.row_arrays) if earlier else overall_rows(shards, reader)
     if changed or not earlier:
-        asked = sample.reference, reader, [aspects[s] for s in changed], [learned[s] for s in changed]
-        new = score_rows(shards, *asked, with_overall="overall" not in rows)
+        asked = [aspects[s] for s in changed], [learned[s] for s in changed]
+        new = score_rows(shards, sample.reference, reader, *asked)
         new["close_rows"] = closest_rows(shards, new["matches"], new["close_rows"])
         rows |= new | {name: np.hstack([rows[name], new[name]]) for name in BY_ASPECT if name in rows}
     added = iter(range(len(earlier.aspects) if earlier else 0, rows["matches"].shape[1]))
@@ -72,41 +72,41 @@ def _asked(aspect: Aspect) -> Aspect:
 
 
 def score_rows(
-    shards: Shards,
-    reference: Reference,
-    reader: Reader,
-    aspects: Sequence[Aspect],
-    learned: Sequence[Learned],
-    with_overall: bool = True,
+    shards: Shards, reference: Reference, reader: Reader, aspects: Sequence[Aspect], learned: Sequence[Learned]
 ) -> Rows:
     """Of `close_rows` only the matches that are close to themselves are filled in."""
-    shared = reference, aspects, learned, reader.has_sentiment, bool(reader.language), with_overall
-    rows = end_to_end(shards.map(_score_rows, shared, "Scoring the rows"))
-    return rows | ({"quotes": shards.texts.aside.in_whole(rows["quotes"])} if "quotes" in rows else {})
+    rows = end_to_end(shards.map(_score_rows, (reference, aspects, learned), "Scoring the rows"))
+    quotes, sentiments = rows.pop("quotes"), rows.pop("sentiments")
+    rows |= {"quotes": shards.texts.aside.in_whole(quotes)} if reader.language else {}
+    return rows | ({"sentiments": sentiments} if reader.has_sentiment else {})
+
+
+def overall_rows(shards: Shards, reader: Reader) -> Rows:
+    """Each row's sentiment as a whole."""
+    return end_to_end(shards.map(_overall, None, "Scoring the rows")) if reader.has_sentiment else {}
 
 
 def end_to_end(parts: Sequence[Mapping[str, np.ndarray]]) -> Rows:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _score_rows(shard: Shard, shared: tuple[Reference, Sequence[Aspect], Sequence[Learned], bool, bool, bool]) -> Rows:
-    (reference, aspects, learned, has_sentiment, has_quotes, with_overall), spread = shared, shard.distinct().spread
-    scores = score(batch := shard.batch(reference), reference, aspects, learned)
+def _score_rows(shard: Shard, shared: tuple[Reference, Sequence[Aspect], Sequence[Learned]]) -> Rows:
+    distinct, batch = shard.opened(shared[0])
+    scores, spread = score(batch, *shared), distinct.spread
     rows = np.arange(shard.start, shard.start + shard.size, dtype=np.int32)[:, None]
-    arrays = {
+    return {
         "relevance": spread(scores.relevance.T, 0),
         "matches": spread(scores.matches.T, False),
         "keyword_hits": spread(scores.keywords.T, -1),
         "close_rows": np.where(spread((scores.matches & scores.accepted).T, False), rows, -1),
+        "quotes": spread(scores.quotes.swapaxes(0, 1), 0),
+        "sentiments": spread(scores.sentiments.T, -1),
     }
-    if has_quotes:
-        arrays["quotes"] = spread(scores.quotes.swapaxes(0, 1), 0)
-    if has_sentiment:
-        arrays["sentiments"] = spread(scores.sentiments.T, -1)
-    if has_sentiment and with_overall:
-        passages = batch.encoded.passages
-        arrays["overall"] = spread(overall_sentiment(passages.sentiment, passages.owners), -1)
-    return arrays
+
+
+def _overall(shard: Shard, nothing: None) -> Rows:
+    distinct = shard.distinct()
+    return {"overall": distinct.spread(overall_sentiment(distinct.encoded.passages), -1)}
 
 
 def described(aspect: Aspect, s: int, learned: Learned, claims: Claims, groups: Groups) -> FoundAspect:

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foto.geometry import BLOCK, widened
+from foto.geometry import widened
 from foto.records import Record
-from foto.vectors.lookup import rounded
 from foto.vectors.passages import Passages
 
 
@@ -39,11 +38,6 @@ class Encoded(Record, frozen=True):
     @cached_property
     def passage_meaning(self) -> np.ndarray:
         return self.passages.all_vectors(self.meaning)
-
-    def products(self, direction: np.ndarray, texts: np.ndarray | None = None) -> np.ndarray:
-        """With a `rounded` vector, and so exact. Block by block, which spares a copy of all vectors."""
-        blocks = np.array_split(texts := np.arange(len(self)) if texts is None else texts, 1 + len(texts) // BLOCK)
-        return np.concatenate([rounded(self.vectors[block]) @ direction for block in blocks])
 
     @cached_property
     def ids(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from foto.focusmap.clustering.partition import partition
 from foto.focusmap.counting import Counted, described, mapped_for, on_the_same_map
 from foto.focusmap.layout.focusing import focused_map
 from foto.focusmap.model import FocusMapModel, SampleRows
-from foto.focusmap.oversampling import link_subset
 from foto.focusmap.reader import Reader
 from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards, Subset
@@ -37,7 +37,7 @@ def focused(
     notices = [] if earlier else list(shards.corpus.notices)
 
     # 1. Choose the texts to map: the sample, and the rare aspects' matches from beyond it.
-    learned, rows, mapped = counted.learned, counted.rows, _texts_to_map(sample, aspects, counted)
+    learned, rows, mapped = counted.learned, counted.rows, _texts_to_map(shards, sample, aspects, counted)
     if sample.complete and shards.corpus.is_sharded:
         # The layout would magnify the last digits in which a shard's scores differ from those of a table in memory.
         scores: Claims = score(sample.batch, sample.reference, aspects, learned)
@@ -130,18 +130,14 @@ def _steady(
     )
 
 
-def _texts_to_map(sample: Sample, aspects: Sequence[Aspect], counted: Counted) -> Sample:
+def _texts_to_map(shards: Shards, sample: Sample, aspects: Sequence[Aspect], counted: Counted) -> Sample:
     """Of an aspect's extra texts, those that match it or that its words decide."""
-    parts = []
-    for s, (aspect, own) in enumerate(zip(aspects, counted.learned, strict=True)):
-        if own.extra:
-            subset, rejected = (
-                own.extra.subset,
-                list(map(sample.reference.tokenizer.own_words.of_example, aspect.unlike)),
-            )
-            firsts = subset.first_rows
-            wanted = counted.rows["matches"][firsts, s] | (counted.rows["keyword_hits"][firsts, s] >= 0)
-            parts.append(subset.only(wanted | among(subset.texts, rejected)))
-    if not any(parts):
+    if not (subsets := {s: own.extra.subset for s, own in enumerate(counted.learned) if own.extra}):
         return sample
-    return sample.followed_by(extra := Subset.joined(parts), link_subset(extra, sample.reference))
+    texts = shards.wording(extra := Subset.joined(list(subsets.values())))
+    wanted, firsts = np.zeros(len(texts), bool), extra.first_rows
+    for s, subset in subsets.items():
+        rejected = list(map(sample.reference.tokenizer.own_words.of_example, aspects[s].unlike))
+        found = counted.rows["matches"][firsts, s] | (counted.rows["keyword_hits"][firsts, s] >= 0)
+        wanted |= (found | among(texts, rejected)) & (extra.encoded.found_in(subset.encoded.ids) >= 0)
+    return sample.followed_by(extra.only(wanted), list(compress(texts, wanted))) if wanted.any() else sample

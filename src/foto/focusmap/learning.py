@@ -1,5 +1,6 @@
 """Learns each aspect on its own: from its keywords, and then from the texts that the user has coded."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,15 +10,17 @@ from scipy import sparse
 from foto.aspects.definition import CUTOFF, SENTIMENTS, Aspect
 from foto.errors import InputError
 from foto.focusmap import tuning
-from foto.focusmap.oversampling import Oversample, Oversampler, link_subset
+from foto.focusmap.oversampling import Oversample, Oversampler
 from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Subset, priorities
+from foto.focusmap.screening import Screen
+from foto.labels import members
 from foto.progress import silent
 from foto.records import Record
 from foto.relevance.learner import PassageScorer
-from foto.relevance.protocol import Labels, Prediction, Texts
+from foto.relevance.protocol import Labels, Prediction, Scorer, Texts
 from foto.relevance.teaching import Correction, Inputs
 from foto.relevance.tuning import MOST_EXAMPLES
 from foto.relevance.whole_texts import GraphScorer
@@ -39,17 +42,35 @@ class Learned(Record, frozen=True):
     extra: Extra | None = None
     side: str | None = None
     correction: Correction | None = None
+    screen: Screen | None = None
+    """Where the sample is not all texts."""
 
-    def predict(self, batch: Batch, labels: Labels, reference: Reference) -> Prediction:
+    def predict(self, batch: Batch, labels: Labels, reference: Reference, cutoff: float) -> Prediction:
+        if (known := vars(self).get("_of_sample")) and known[0]() is batch:
+            return known[1]
+        if not (self.screen and isinstance(self.scorer, PassageScorer)):
+            return self._in_full(batch, labels, reference)
+        passages, rough = batch.encoded.passages, self.scorer.rough_score(batch.encoded.vectors, batch.words)
+        relevance, possible = self.screen.sift(rough, batch.neighbours, cutoff)
+        possible |= labels.accepted | self.scorer.is_named_in(batch.index, passages)
+        possible |= rough >= (self.extra.reach if self.extra else np.inf)  # the sample's graph knows nothing of those
+        attention = np.ones(len(passages.spans), np.float32)
+        if len(chosen := np.flatnonzero(possible)):
+            found = self._in_full(batch[chosen], labels[chosen], reference)
+            relevance[chosen], attention[members(passages.counts, chosen)] = found
+        return Prediction(relevance, attention)
+
+    def _in_full(self, batch: Batch, labels: Labels, reference: Reference) -> Prediction:
         found = self.scorer.predict(texts := self.texts(batch, reference), labels)
-        if self.correction is None:
-            return found
-        relevance = self.correction.relevance(Inputs.of(texts, labels, found))
-        attention = self.correction.attention(texts, found.attention)
+        return self.corrected(texts, found, Inputs.of(texts, labels, found)) if self.correction else found
+
+    def corrected(self, texts: Texts, untaught: Prediction, inputs: Inputs) -> Prediction:
+        assert self.correction
+        relevance, attention = self.correction.relevance(inputs), self.correction.attention(texts, untaught.attention)
         if self.side:
             # Teaching widens the subject, but lets in no text of the other side.
             opposite = texts.passages.sentiment[texts.passages.best(attention), 2 - SENTIMENTS.index(self.side)]
-            relevance = np.minimum(relevance, np.maximum(found.relevance, 1 - opposite))
+            relevance = np.minimum(relevance, np.maximum(untaught.relevance, 1 - opposite))
         return Prediction(relevance, attention)
 
     def texts(self, batch: Batch, reference: Reference) -> Texts:
@@ -57,7 +78,7 @@ class Learned(Record, frozen=True):
         if extra := self.extra:
             encoded = extra.subset.encoded
             known, size = batch.known(reference, encoded), size + len(encoded)
-            near = np.flatnonzero(self.scorer.screen(batch.features) >= extra.reach)
+            near = np.flatnonzero(self.scorer.rough_score(batch.encoded.meaning, batch.words) >= extra.reach)
             more = Features(encoded.meaning, extra.words)
             neighbours[near] = reference.lookup.with_extra(batch.features[near], neighbours[near], more, known[near])
         return batch.texts(as_graph(neighbours, size), known)
@@ -103,32 +124,48 @@ def _learn(
     reader: Reader,
     read: dict[tuple[str, ...], Batch],
 ) -> Learned:
-    reference, batch = sample.reference, drawn and link_subset(drawn.extra, sample.reference)
-    learner = sample.learner(reader)
-    if drawn and batch:
-        joined = sample.followed_by(drawn.extra, batch, with_terms=False)
-        learner = joined.learner(reader, drawn.weights(joined.batch))
+    reference, learner, labels = sample.reference, sample.learner(reader), Labels.of(aspect, sample.batch.index)
+    if drawn:
+        weights = np.r_[drawn.weights(sample.batch), drawn.weights(drawn.batch)]
+        learner = sample.learner_with(drawn.batch, weights, reader)
 
-    def learned(examples: np.ndarray | None = None) -> Learned:
+    def untaught(examples: np.ndarray | None = None) -> tuple[Learned, Prediction]:
+        """With what it says of the sample."""
         scorer = learner.learn(aspect, side, examples)
-        if not (drawn and batch):
-            return Learned(scorer, None, side)
-        reach = np.quantile(scorer.screen(sample.batch.features), 1 - tuning.WITHIN_REACH)
-        return Learned(scorer, Extra(drawn.extra, batch.words, float(reach)), side)
+        if not drawn:
+            return Learned(scorer, None, side), scorer.predict(learner.texts, labels)
+        reach = np.quantile(
+            _rough_score(scorer, sample), 1 - min(tuning.WITHIN_REACH, tuning.AROUND_HITS / len(reference))
+        )
+        relevance, attention = scorer.predict(learner.texts, Labels.of(aspect, learner.texts.index))
+        found = Prediction(relevance[: len(reference)], attention[: sample.batch.passage_words.shape[0]])
+        return Learned(scorer, Extra(drawn.extra, drawn.batch.words, float(reach)), side), found
 
-    if not (aspect.like or aspect.unlike):
-        return learned()
-    if (texts := tuple(sorted({*aspect.like, *aspect.unlike}))) not in read:
-        read[texts] = _coded(texts, sample, drawn, reader)
-    coded, untaught = read[texts], learned()
-    labelled = [(own, Labels.of(aspect, own.index)) for own in (coded, sample.batch)]
-    relevant = labelled[0][1].judged > 0
-    inputs, of_all = (_inputs(untaught, *pair, reference) for pair in labelled)
-    if (of_all.log_odds >= 0).sum() < tuning.FEWEST_FOUND and relevant.any():
-        # The keywords find next to nothing, so the examples have to say what the aspect is.
-        untaught = learned(inputs.vectors[relevant][: tuning.MOST_PHRASES])
-        inputs, of_all = (_inputs(untaught, *pair, reference) for pair in labelled)
-    return untaught.replace(correction=Correction.of(inputs, relevant, of_all.centre()))
+    (learned, found), near_examples = untaught(), np.empty(0, np.int32)
+    if aspect.like or aspect.unlike:
+        if (examples := tuple(sorted({*aspect.like, *aspect.unlike}))) not in read:
+            read[examples] = _coded(examples, sample, drawn, reader)
+        coded, texts = read[examples], sample.learner(reader).texts
+        relevant = (verdicts := Labels.of(aspect, coded.index)).judged > 0
+        if (found.relevance >= 0.5).sum() < tuning.FEWEST_FOUND and relevant.any():
+            # The keywords find next to nothing, so the examples have to say what the aspect is.
+            learned, found = untaught(
+                _inputs(learned, coded, verdicts, reference).vectors[relevant][: tuning.MOST_PHRASES]
+            )
+        inputs = Inputs.of(texts, labels, found)
+        correction = Correction.of(_inputs(learned, coded, verdicts, reference), relevant, inputs.centre())
+        learned = learned.replace(correction=correction)
+        found = learned.corrected(texts, found, inputs)
+        near_examples = np.unique(coded.neighbours[relevant, : tuning.BESIDE_EXAMPLE])
+    if sample.complete:
+        vars(learned)["_of_sample"] = weakref.ref(sample.batch), found
+        return learned
+    known = found.relevance, _rough_score(learned.scorer, sample), reference.affinities.graph
+    return learned.replace(screen=Screen.of(*known, (labels.keyword < 0) & (labels.judged == 0), near_examples))
+
+
+def _rough_score(scorer: Scorer, sample: Sample) -> np.ndarray:
+    return scorer.rough_score(sample.batch.encoded.meaning, sample.batch.words)
 
 
 def _inputs(learned: Learned, batch: Batch, labels: Labels, reference: Reference) -> Inputs:
@@ -139,7 +176,7 @@ def _coded(examples: Sequence[str], sample: Sample, drawn: Oversample | None, re
     """The examples as texts on the map, in an order that does not depend on how they were given."""
     texts = sorted(set(map(sample.reference.tokenizer.own_words.of_example, examples)))
     if reader.own_vectors:
-        known = [*sample.texts, *(drawn.extra.texts if drawn else [])]
+        known = [*sample.texts, *(drawn.texts if drawn else [])]
         vectors = np.vstack([sample.distinct.encoded.vectors, *([drawn.extra.encoded.vectors] if drawn else [])])
         outside = [text for text, found in zip(texts, among(texts, known), strict=True) if not found]
         if outside and not reader.encoder:

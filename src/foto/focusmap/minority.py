@@ -8,11 +8,12 @@ from itertools import compress
 
 import numpy as np
 
-from foto.geometry import unit
+from foto.geometry import along_from, unit
 from foto.labels import at_most
 from foto.progress import Progress
 from foto.records import Record
 from foto.sentiment.model import sentiment_model
+from foto.vectors.passages import Passages
 from foto.vectors.sentences.bridge import Bridge, bridge_to
 from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import MULTILINGUAL_ENCODER, PINNED
@@ -48,29 +49,18 @@ class Minority(Record, frozen=True):
         return np.array([bool(code) for code in foreign_languages(texts, self.main, self.expected)], bool)
 
 
-class Foreign(Record, frozen=True):
-    """Which of some texts are in a minority's languages."""
-
-    minority: Minority
-    marks: np.ndarray
-
-    def followed_by(self, texts: Sequence[str]) -> "Foreign":
-        return Foreign(self.minority, np.r_[self.marks, self.minority.among(texts)])
-
-
-def across_languages(
-    neighbours: np.ndarray, foreign: Foreign | None, meaning: np.ndarray, first: int = 0
-) -> np.ndarray:
+def across_languages(neighbours: np.ndarray, passages: Passages, meaning: np.ndarray, first: int = 0) -> np.ndarray:
     """Every other neighbour of a foreign text, from the `first` on, becomes one in the main language, if that is near.
 
     Foreign texts resemble each other more than their translations. Left alone they form an island in the graph, which
     is then taken for another matter than the aspect's.
     """
-    if not foreign or not foreign.marks[first:].any() or foreign.marks.all():
+    foreign = passages.foreign[passages.starts]
+    if not foreign[first:].any() or foreign.all():
         return neighbours
-    rows, k, neighbours = first + np.flatnonzero(foreign.marks[first:]), neighbours.shape[1], neighbours.copy()
+    rows, k, neighbours = first + np.flatnonzero(foreign[first:]), neighbours.shape[1], neighbours.copy()
     for row, cosines in zip(rows, _centred_cosines(meaning, rows), strict=True):
-        near = np.flatnonzero((cosines >= NEAR_ENOUGH) & ~foreign.marks)
+        near = np.flatnonzero((cosines >= NEAR_ENOUGH) & ~foreign)
         near = near[np.argsort(-cosines[near], kind="stable")[:k]]
         turns = np.argsort(np.r_[np.arange(len(near)), np.arange(k)], kind="stable")
         merged = list(dict.fromkeys(np.r_[near, neighbours[row]][turns].tolist()))
@@ -79,12 +69,10 @@ def across_languages(
 
 
 def _centred_cosines(meaning: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
-    """Each row's to all texts, without a centred copy of those."""
+    """Each row's to all texts."""
     centre = meaning.mean(axis=0)
-    lengths = np.sqrt((np.vecdot(meaning, meaning) - 2 * (meaning @ centre) + centre @ centre).clip(1e-12))
     for block in np.array_split(rows, 1 + len(rows) // BLOCK):
-        own = unit(meaning[block] - centre)
-        yield from (own @ meaning.T - (own @ centre)[:, None]) / lengths
+        yield from along_from(centre, meaning, unit(meaning[block] - centre))
 
 
 @dataclass(frozen=True)
@@ -98,7 +86,7 @@ class MixedPassages:
     progress: Progress
 
     @cached_property
-    def _foreign(self) -> np.ndarray:
+    def foreign(self) -> np.ndarray:
         """A passage is too short to tell by, so it has its text's language."""
         if not self.minority:
             return np.zeros(len(self.wording), bool)
@@ -108,26 +96,26 @@ class MixedPassages:
 
     @cached_property
     def _bridge(self) -> Bridge | None:
-        return bridge_to(self.encoder) if self._foreign.any() else None
+        return bridge_to(self.encoder) if self.foreign.any() else None
 
     @cached_property
     def _multilingual(self) -> np.ndarray:
         assert self._bridge
-        return self._bridge.source.encode(list(compress(self.wording, self._foreign)), self.progress)
+        return self._bridge.source.encode(list(compress(self.wording, self.foreign)), self.progress)
 
     def vectors(self) -> np.ndarray:
         assert self.encoder
         if not self._bridge:
             return self.encoder.encode(self.wording, self.progress)
-        usual = self.encoder.encode(list(compress(self.wording, ~self._foreign)), self.progress)
+        usual = self.encoder.encode(list(compress(self.wording, ~self.foreign)), self.progress)
         vectors = np.empty((len(self.wording), usual.shape[1]), usual.dtype)
-        vectors[~self._foreign], vectors[self._foreign] = usual, self._bridge(self._multilingual)
+        vectors[~self.foreign], vectors[self.foreign] = usual, self._bridge(self._multilingual)
         return vectors
 
     def sentiments(self, language: str | None, vectors: np.ndarray) -> np.ndarray:
         """The model of English words makes nonsense of others, so those are read by their vectors or not at all."""
         found = sentiment_model(language, self.encoder).predict_proba(self.wording, vectors)
-        if language == "en" and (foreign := self._foreign).any():
+        if language == "en" and (foreign := self.foreign).any():
             encoder = self._bridge.source if self._bridge else self.encoder
             if encoder is None or isinstance(encoder, StaticEncoder):
                 found[foreign] = 0, 1, 0

@@ -88,11 +88,7 @@ class FocusMapModel(FittedModel, frozen=True, tag="focusmap"):
             "vectors": "YOUR_VECTORS.npy" if self.reader.own_vectors else None,
         }
 
-    def without_wording(self) -> "FocusMapModel":
-        """For an analysis of other texts, which may be passed on without the fitted ones."""
-        learned = [
-            own.replace(extra=own.extra and own.extra.replace(subset=own.extra.subset.replace(texts=[])))
-            for own in self.learned
-        ]
+    def without_links(self) -> "FocusMapModel":
+        """For an analysis of other texts, which are linked to a sample of their own at the next question."""
         shards = [shard.replace(links=None) for shard in self.shards] if isinstance(self.shards, list) else self.shards
-        return self.replace(sample=None, learned=learned, shards=shards)
+        return self.replace(sample=None, shards=shards)

@@ -52,7 +52,8 @@ class _Themes:
 
 
 def _assign(shard: Shard, themes: _Themes) -> tuple[np.ndarray, np.ndarray]:
-    batch, sampled, spread = shard.batch(themes.reference), themes.sampled, shard.distinct().spread
+    distinct, batch = shard.opened(themes.reference)
+    sampled, spread = themes.sampled, distinct.spread
     index = batch.encoded.found_in(themes.ids)
     outlying, groups = np.r_[sampled.outlying, False][index], np.r_[sampled.groups, -1][index]
     rest = np.flatnonzero((index < 0) & (batch.known(themes.reference, themes.extra) < 0))

@@ -4,9 +4,10 @@ It takes keyword hits and examples, and then the texts nearest to those and to i
 every shard, and once more among what the shards sent, by the same rule; what one aspect takes never depends on another.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,8 @@ from foto.focusmap.reference import Batch, Reference
 from foto.focusmap.sample import Sample
 from foto.focusmap.sampling import Shards, Subset, priorities
 from foto.focusmap.shards import Shard
-from foto.geometry import unit
-from foto.vectors.lookup import rounded
+from foto.geometry import along, unit
+from foto.vectors.lookup import LONGEST, products_above, rounded
 
 
 @dataclass(frozen=True)
@@ -49,38 +50,73 @@ class ExampleStratum:
 
 @dataclass(frozen=True)
 class NeighbourhoodStratum:
-    """The texts near a direction. The one of rank r is taken with the probability `count` / r."""
+    """The texts near some directions. The one of rank r along one is taken with the probability `count` / r."""
 
-    direction: np.ndarray
-    count: int
+    directions: np.ndarray
+    highest: Sequence[np.ndarray]
+    """For each, the sample's `count` highest products with it, rising. A text's rank is estimated from them."""
+    counts: Sequence[int]
     limit: float
     rate: float
     """The sample's share of the corpus."""
-    highest: np.ndarray
-    """The sample's highest products with the direction, rising, from which a text's rank is estimated."""
 
     def draw(self, batch: Batch, priority: np.ndarray) -> np.ndarray:
-        drawn, within = np.zeros(len(priority), bool), np.flatnonzero(priority < self.limit)
-        products = batch.encoded.products(self.direction, within)
-        above = len(self.highest) - np.searchsorted(self.highest, products)
-        allowed, turns = above < len(self.highest), priority[within] * (above + 0.5) / self.rate
-        nearest = _first(-products, allowed & (above <= self.count * self.rate + 3), self.count)
-        drawn[within] = nearest | _first(turns, allowed & (turns < self.count), 4 * self.count)
+        within = np.flatnonzero(priority < self.limit) if self.limit < 1 else slice(None)
+        drawn, priority = np.zeros(len(priority), bool), priority[within]
+        for count, products, above, ranked in self._ranks(batch.encoded.vectors[within]):
+            allowed, turns = ranked & np.isfinite(priority), priority * (above + 0.5) / self.rate
+            nearest = _first(-products, allowed & (above <= count * self.rate + 3), count)
+            drawn[within] |= nearest | _first(turns, allowed & (turns < count), 4 * count)
         return drawn
 
     def inclusion_probability(self, batch: Batch) -> np.ndarray:
-        above = len(self.highest) - np.searchsorted(self.highest, batch.encoded.products(self.direction))
-        return (above < len(self.highest)) * np.minimum(self.count * self.rate / (above + 0.5), min(self.limit, 1))
+        ranks, most = self._ranks(batch.encoded.vectors), min(self.limit, 1)
+        return np.max(
+            [ranked * (count * self.rate / (above + 0.5)).clip(max=most) for count, _, above, ranked in ranks], 0
+        )
+
+    def _ranks(self, vectors: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
+        """By direction: its count, the products, how many sampled texts are above each, and whether that is known."""
+        floors = np.array([highest[0] for highest in self.highest])
+        found = products_above(vectors, self.directions, floors)
+        for count, highest, products in zip(self.counts, self.highest, found, strict=True):
+            above = len(highest) - np.searchsorted(highest, products)
+            yield count, products, above, above < len(highest)
 
 
 Stratum = KeywordStratum | ExampleStratum | NeighbourhoodStratum
 
 
+class Found(NamedTuple):
+    """The same texts in the same order: where they stand in the corpus, and their links to the sample."""
+
+    subset: Subset
+    batch: Batch
+
+    @classmethod
+    def joined(cls, parts: Sequence["Found | None"]) -> "Found | None":
+        if len(found := [part for part in parts if part]) <= 1:
+            return next(iter(found), None)
+        subset, batch = Subset.joined([own.subset for own in found]), Batch.joined([own.batch for own in found])
+        ids, firsts = np.unique(batch.encoded.ids, return_index=True)
+        return cls(subset, batch[firsts[ids.searchsorted(subset.encoded.ids)]])
+
+    def only(self, chosen: np.ndarray) -> "Found | None":
+        return Found(self.subset.only(chosen), self.batch[np.flatnonzero(chosen)]) if chosen.any() else None
+
+
 @dataclass(frozen=True)
 class Oversample:
     extra: Subset
+    batch: Batch
     strata: Sequence[Stratum]
     rate: float
+    shards: Shards
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Reading them opens every shard's table, and most aspects are learned without."""
+        return self.shards.wording(self.extra)
 
     def weights(self, batch: Batch) -> np.ndarray:
         """Horvitz and Thompson's: the inverse of each text's probability to be in the sample or among the extra."""
@@ -106,10 +142,11 @@ class Oversampler:
         hits = self._gather(for_hits, "Searching for the keywords")
         around = [self._around(*asked) for asked in zip(aspects, phrases, hits, strict=True)]
         near = self._gather(around, "Searching for their meaning")
-        found = [[part for part in parts if part] for parts in zip(hits, near, strict=True)]
         return [
-            Oversample(Subset.joined(parts), [*first, *second], self._rate) if parts else None
-            for parts, first, second in zip(found, for_hits, around, strict=True)
+            Oversample(*found, [*first, *second], self._rate, self.shards) if found else None
+            for found, first, second in zip(
+                map(Found.joined, zip(hits, near, strict=True)), for_hits, around, strict=True
+            )
         ]
 
     def _limit(self, words: Sequence[str], wanted: int) -> float:
@@ -123,42 +160,40 @@ class Oversampler:
         examples = [ExampleStratum(texts)] if (texts := [*aspect.like, *aspect.unlike]) else []
         return [*(stratum for stratum in holders if stratum.limit > self._rate), *examples]
 
-    def _around(self, aspect: Aspect, phrases: Mapping[str, np.ndarray], hits: Subset | None) -> list[Stratum]:
+    def _around(self, aspect: Aspect, phrases: Mapping[str, np.ndarray], hits: Found | None) -> list[Stratum]:
         if (limit := self._limit(aspect.keywords, tuning.HITS)) <= self._rate:
             return []
-        batches = [self.sample.batch, *([link_subset(hits, self.sample.reference)] if hits else [])]
-        counts = {word: sum(holds_any([word], batch.index).sum() for batch in batches) for word in aspect.keywords}
+        batches = [self.sample.batch, *([hits.batch] if hits else [])]
+        holders = {word: sum(holds_any([word], batch.index).sum() for batch in batches) for word in aspect.keywords}
         # The encoder's idea of a phrase fills in only where few texts hold it.
-        scarce = [word for word in phrases if counts.get(word, 0) < tuning.SCARCE_HITS]
+        scarce = [word for word in phrases if holders.get(word, 0) < tuning.SCARCE_HITS]
         probes = [(phrases[word], tuning.AROUND_PHRASE) for word in scarce[: tuning.MOST_PHRASES]]
         seeds = (b.encoded.meaning[holds_any(aspect.keywords, b.index) | b.index.among(aspect.like)] for b in batches)
         if len(known := np.vstack(list(seeds))):
             probes.append((known.mean(axis=0) - self.sample.reference.affinities.features.centre, tuning.AROUND_HITS))
         elif probes:
             probes.append((np.mean([vector for vector, _ in probes], axis=0), tuning.AROUND_HITS))
-        directions, sampled = [(rounded(unit(vector)), n) for vector, n in probes], self.sample.batch.encoded
-        return [
-            NeighbourhoodStratum(own, n, limit, self._rate, np.sort(sampled.products(own))[-n:])
-            for own, n in directions
-        ]
+        if not probes:
+            return []
+        directions, counts = rounded(unit(np.array([vector for vector, _ in probes]))), [n for _, n in probes]
+        sampled = np.rint(LONGEST * along(self.sample.batch.encoded.meaning, directions))
+        highest = [np.sort(products)[-n:] for products, n in zip(sampled, counts, strict=True)]
+        return [NeighbourhoodStratum(directions, highest, counts, limit, self._rate)]
 
-    def _gather(self, strata: Sequence[Sequence[Stratum]], stage: str) -> list[Subset | None]:
+    def _gather(self, strata: Sequence[Sequence[Stratum]], stage: str) -> list[Found | None]:
         if not any(strata):
             return [None] * len(strata)
-        reference = self.sample.reference
-        sent = self.shards.gather(_search, (reference, [one for own in strata for one in own], self.seed), stage)
-        batch = link_subset(sent, reference)
-        return [sent.only(_drawn(batch, own, self.seed)) or None for own in strata]
+        shared = self.sample.reference, [one for own in strata for one in own], self.seed
+        sent = Found.joined(self.shards.map(_search, shared, stage))
+        return [sent and sent.only(_drawn(sent.batch, own, self.seed)) for own in strata]
 
 
-def link_subset(subset: Subset, reference: Reference) -> Batch:
-    return reference.link(subset.texts, subset.encoded, subset.neighbours)
-
-
-def _search(shard: Shard, shared: tuple[Reference, Sequence[Stratum], int]) -> Subset:
+def _search(shard: Shard, shared: tuple[Reference, Sequence[Stratum], int]) -> Found | None:
     reference, strata, seed = shared
-    batch = shard.batch(reference)
-    return Subset.of(shard, _drawn(batch, strata, seed), batch.neighbours)
+    distinct, batch = shard.opened(reference)
+    if not (chosen := _drawn(batch, strata, seed)).any():
+        return None
+    return Found(Subset.of(distinct, shard.start, chosen, batch.neighbours), batch[np.flatnonzero(chosen)])
 
 
 def _drawn(batch: Batch, strata: Sequence[Stratum], seed: int) -> np.ndarray:

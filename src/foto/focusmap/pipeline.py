@@ -13,7 +13,7 @@ from foto.analysis.result import Result
 from foto.analysis.settings import FEWEST_TEXTS, Settings
 from foto.aspects.definition import Aspect
 from foto.errors import InputError
-from foto.focusmap.counting import count, end_to_end, on_the_same_map, score_rows
+from foto.focusmap.counting import count, end_to_end, on_the_same_map, overall_rows, score_rows
 from foto.focusmap.encoding import Distinct
 from foto.focusmap.explanation import closest_rows
 from foto.focusmap.focus import focused
@@ -29,6 +29,7 @@ from foto.focusmap.scoring import score
 from foto.focusmap.shards import MemoryShard, Shard, encode_shards, link_shards, opened, stored
 from foto.focusmap.topics import with_typical_rows
 from foto.focusmap.transform import place_rows
+from foto.geometry import along
 from foto.progress import Progress, silent
 from foto.sentiment.opinions import question_lean
 from foto.table.corpus import Corpus
@@ -80,14 +81,13 @@ def focus(result: Fitted, aspects: Sequence[Aspect], ranking: Any, progress: Pro
     with ThreadPoolExecutor(1) as beside:
         # Opening placed texts needs the encoder too, and two threads must not look for it.
         found = beside.submit(copy_context().run, lambda: reader.encoder)
+        beside.submit(copy_context().run, _prepare_encoder, reader)
         if not result.fitted.sample:
             found.result()
         shards, sample = _reopened(result, progress)
-        ready = beside.submit(_prepare_map, sample, result.settings)
-        if encoder := found.result():  # the topics' names will need it
-            beside.submit(copy_context().run, encoder.prepare)
+        _prepare_map(sample, result.settings)
+        found.result()
         counted = count(shards, sample, reader, result.settings.seed, aspects, result)
-        ready.result()
         return replace(focused(shards, sample, reader, result.settings, aspects, counted, result), aside=result.aside)
 
 
@@ -118,8 +118,9 @@ def search(result: Fitted, query: Aspect) -> tuple[np.ndarray, np.ndarray]:
 def _search(shard: Shard, shared: tuple[Reference, Aspect, list[Learned], list[np.ndarray]]) -> dict[str, np.ndarray]:
     """Among equally relevant texts, the closest wording comes first."""
     reference, query, learned, phrases = shared
-    found, spread = score(batch := shard.batch(reference), reference, [query], learned), shard.distinct().spread
-    wording = np.max([0 * found.relevance[0], *map(batch.features.along, phrases)], axis=0)
+    distinct, batch = shard.opened(reference)
+    found, spread = score(batch, reference, [query], learned), distinct.spread
+    wording = along(batch.encoded.vectors, np.array(phrases)).max(axis=0, initial=0) if phrases else 0
     scores = (found.relevance[0] + found.accepted[0] + wording) / 3
     return {"scores": spread(scores, 0), "matches": spread(found.matches[0], False)}
 
@@ -141,7 +142,7 @@ def place(
     model, result = model.replace(reader=reader), replace(result, notices=notices)
     parts = encode_shards(texts, model.reader, source, workers, progress)
     shards = Shards(texts, link_shards(parts, model.reference, workers, progress), workers, progress)
-    rows = score_rows(shards, model.reference, reader, result.book, model.learned)
+    rows = score_rows(shards, model.reference, reader, result.book, model.learned) | overall_rows(shards, reader)
     rows["positions"] = place_rows(shards, model, result.book, result.layers[0], rows)
     drawn, found = draw_sample(shards, result.settings)[0], None
     if novelty:
@@ -153,24 +154,28 @@ def place(
         rows = end_to_end([result.row_arrays, rows])
         layers, model, shards = result.layers, _with_rows(model, shards), _after(result, shards)
     else:
-        layers = with_typical_rows(result.layers, rows["positions"], drawn.texts, drawn.within(len(new)))
+        layers = with_typical_rows(result.layers, rows["positions"], shards.wording(drawn), drawn.within(len(new)))
         model = model.replace(sample=None)
     rows["close_rows"] = closest_rows(shards, rows["matches"], rows["close_rows"], first_row)
     model = model.replace(shards=stored(shards.parts), outdated=True)
     scratch = (*(result.scratch if append else ()), *workers.scratch)
-    model = model if model.sample else model.without_wording()
+    model = model if model.sample else model.without_links()
     rows |= {"corpus": shards.corpus, "aside": shards.texts.aside}
     return replace(result, layers=layers, fitted=model, novelty=found, scratch=scratch, **rows)
 
 
 def prepare(result: Fitted) -> None:
     """Does now what the first question would wait for."""
-    if encoder := result.fitted.reader.encoder:
-        encoder.prepare()
+    _prepare_encoder(result.fitted.reader)
     if result.placed.sum() >= FEWEST_TEXTS:
         sample = _reopened(result, silent)[1]
         _ = sample.learner(result.fitted.reader), sample.batch.index.gists
         _prepare_map(sample, result.settings)
+
+
+def _prepare_encoder(reader: Reader) -> None:
+    if reader.encoder:
+        reader.encoder.prepare()
 
 
 def _prepare_map(sample: Sample, settings: Settings) -> None:

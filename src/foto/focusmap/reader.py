@@ -191,7 +191,7 @@ class Reader(Record, frozen=True):
         if self.ignored and encoder:
             # Relevance is read from the passages, which stay as they are.
             vectors, apart = _without(encoder.encode(self.ignored), vectors), np.ones_like(apart)
-        return vectors, Passages(counts, spans, apart, own[apart], sentiment)
+        return vectors, Passages(counts, spans, apart, own[apart], sentiment, mixed.foreign)
 
 
 def _without(words: np.ndarray, vectors: np.ndarray) -> np.ndarray:

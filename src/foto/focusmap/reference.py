@@ -13,8 +13,8 @@ from foto.focusmap.base_map import BaseMap
 from foto.focusmap.clustering.subjects import Subjects
 from foto.focusmap.encoding import Encoded
 from foto.focusmap.layout.placement import place_among
-from foto.focusmap.minority import Foreign
 from foto.geometry import widened
+from foto.labels import members
 from foto.records import Record
 from foto.relevance.protocol import Texts
 from foto.vectors.lookup import Lookup
@@ -22,6 +22,8 @@ from foto.vectors.neighbours import Features, neighbour_weights, weighted_words
 from foto.words.index import WordIndex
 from foto.words.tokens import Tokenizer, Tokens
 from foto.words.vocabulary import Vocabulary
+
+LINKS = "fitted", "neighbours", "likeness", "anchors", "offsets"
 
 
 @dataclass(frozen=True)
@@ -40,18 +42,29 @@ class Batch:
     anchors: np.ndarray
     offsets: np.ndarray
     """It lies so far from that text, in Eq. 2's units, and follows it when a question moves it."""
-    on_disk: bool = False
-    """Then its vectors are read where they lie, since a copy in 32 bits would take longer than scoring them."""
+
+    def __getitem__(self, texts: np.ndarray) -> "Batch":
+        own = members(self.encoded.passages.counts, texts)
+        words = self.index.of_texts(texts, own), self.words[texts], self.passage_words[own]
+        return Batch(self.encoded[texts], *words, *(getattr(self, name)[texts] for name in LINKS))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Batch"]) -> "Batch":
+        def of_all(name: str) -> list:
+            return [getattr(part, name) for part in parts]
+
+        words = (sparse.vstack(of_all(name), "csr") for name in ("words", "passage_words"))
+        links = (np.concatenate(of_all(name)) for name in LINKS)
+        return cls(Encoded.joined(of_all("encoded")), WordIndex.joined(of_all("index")), *words, *links)
 
     @cached_property
     def features(self) -> Features:
-        return Features(self.encoded.vectors if self.on_disk else self.encoded.meaning, self.words)
+        return Features(self.encoded.meaning, self.words)
 
     def texts(self, graph: sparse.csr_array, known: np.ndarray) -> Texts:
         """As a learner or a scorer sees them."""
-        passages = self.encoded.passages
-        vectors = passages.all_vectors(self.encoded.vectors) if self.on_disk else self.encoded.passage_meaning
-        return Texts(self.features, Features(vectors, self.passage_words), passages, self.index, graph, known)
+        parts = Features(self.encoded.passage_meaning, self.passage_words)
+        return Texts(self.features, parts, self.encoded.passages, self.index, graph, known)
 
     def known(self, reference: "Reference", extra: Encoded) -> np.ndarray:
         """Each text's index among the reference's texts and, numbered after them, some more; or -1."""
@@ -66,7 +79,6 @@ class Reference(Record, frozen=True):
     vocabulary: Vocabulary
     affinities: Affinities
     base: BaseMap
-    foreign: Foreign | None = None
 
     def __len__(self) -> int:
         return len(self.affinities.encoded)
@@ -102,8 +114,9 @@ class Reference(Record, frozen=True):
         new, likeness = np.flatnonzero(fitted < 0), np.ones(len(texts), np.float32)
         if neighbours is None:
             neighbours = affinities.neighbours[fitted].astype(np.min_scalar_type(len(self)))
-            features = Features(widened(encoded.vectors[new]), words[new])
-            neighbours[new], likeness[new] = self.lookup.neighbours(features, neighbours.shape[1])
+            if len(new):
+                features = Features(widened(encoded.vectors[new]), words[new])
+                neighbours[new], likeness[new] = self.lookup.neighbours(features, neighbours.shape[1])
 
         base, unit, around = self.base.positions, self.base.unit, neighbours[new]
         away = place_among(base, around, neighbour_weights(around.shape[1]), unit)[:, None] - base[around]

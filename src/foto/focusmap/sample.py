@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from foto.focusmap import tuning
 from foto.focusmap.affinities import Affinities
 from foto.focusmap.base_map import clustered, fit_base_map
 from foto.focusmap.encoding import Distinct, Encoded
-from foto.focusmap.minority import Foreign, across_languages
+from foto.focusmap.minority import across_languages
 from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Batch, Reference
 from foto.focusmap.sampling import Shards, Subset, draw_sample
@@ -22,7 +22,8 @@ from foto.relevance.corpus import Study
 from foto.relevance.learner import PassageLearner
 from foto.relevance.tuning import KNOWN_TERMS
 from foto.topics.groups import Groups
-from foto.vectors.neighbours import build_neighbours
+from foto.vectors.neighbours import as_graph, build_neighbours
+from foto.vectors.passages import Passages
 from foto.words.index import WordIndex
 from foto.words.tokens import Tokenizer, Tokens
 from foto.words.vocabulary import MAX_TERMS, Vocabulary, build_vocabulary
@@ -60,41 +61,52 @@ class Sample:
         words = affinities.words, self.reference.passage_words(self.tokens)
         return Batch(affinities.encoded, WordIndex.of(self.texts, self.tokens), *words, *links)
 
-    def learner(self, reader: Reader, weights: np.ndarray | None = None) -> PassageLearner:
-        """Made once. `weights` are the texts' sampling weights, where those are uneven."""
+    def learner(self, reader: Reader) -> PassageLearner:
+        """Made once."""
         if "_learner" not in vars(self):
             texts = self.batch.texts(self.reference.affinities.graph, self.batch.fitted)
-            vars(self)["_learner"] = PassageLearner(texts, self.reference.vocabulary, reader.embed, weights, self.study)
+            vars(self)["_learner"] = PassageLearner(texts, self.reference.vocabulary, reader.embed, None, self.study)
         return vars(self)["_learner"]
+
+    def learner_with(self, batch: Batch, weights: np.ndarray, reader: Reader) -> PassageLearner:
+        """From more texts. `weights` are the sampling weights of the sample's and then of those."""
+        own = self.learner(reader)
+        texts = own.texts.followed_by(batch.texts(own.texts.graph, batch.fitted))
+        texts = replace(texts, graph=as_graph(self._neighbours_with(batch, texts.passages, texts.whole.meaning)))
+        return PassageLearner(texts, own.vocabulary, own.embed, weights, own.known)
+
+    def _neighbours_with(self, extra: Batch, passages: Passages, meaning: np.ndarray) -> np.ndarray:
+        """Of all texts, once the extra ones follow the sample's."""
+        old, lookup, n = self.reference.affinities, self.reference.lookup, len(self.texts)
+        own = lookup.with_extra(extra.features, extra.neighbours, extra.features, n + np.arange(len(extra.features)))
+        neighbours, near = np.vstack([old.neighbours, own]), np.unique(extra.neighbours[:, : tuning.LINKED_BACK])
+        neighbours[near] = lookup.with_extra(old.features[near], old.neighbours[near], extra.features)
+        return across_languages(neighbours, passages, meaning, n).astype(np.int32)
 
     @property
     def studied(self) -> Study | None:
         return vars(self)["_learner"].known if "_learner" in vars(self) else self.study
 
-    def followed_by(self, extra: Subset, batch: Batch, with_terms: bool = True) -> "Sample":
+    def followed_by(self, extra: Subset, texts: list[str]) -> "Sample":
         """With more texts in one graph. They lie where they were placed, in the cell and the theme of their anchor."""
         reference, n = self.reference, len(self.texts)
-        old, base, lookup = reference.affinities, reference.base, reference.lookup
-        own = lookup.with_extra(batch.features, extra.neighbours, batch.features, n + np.arange(len(extra)))
-        neighbours, near = np.vstack([old.neighbours, own]), np.unique(extra.neighbours[:, : tuning.LINKED_BACK])
-        neighbours[near] = lookup.with_extra(old.features[near], old.neighbours[near], batch.features)
-
+        old, base, batch = reference.affinities, reference.base, reference.link(texts, extra.encoded, extra.neighbours)
         features, encoded = old.features.followed_by(batch.features), Encoded.joined([old.encoded, extra.encoded])
-        foreign = reference.foreign and reference.foreign.followed_by(extra.texts)
-        neighbours = across_languages(neighbours, foreign, features.meaning, n)
-        affinities = Affinities(encoded, features.words, neighbours.astype(np.int32), old.term_weights)
-        vars(affinities).update(features=features)  # keeps the sample's centre, and spares a copy
+        neighbours = self._neighbours_with(batch, encoded.passages, features.meaning)
+        affinities = Affinities(encoded, features.words, neighbours, old.term_weights)
+        vars(features).update(centre=old.features.centre)  # a few more texts leave it as it is
+        vars(affinities).update(features=features)  # spares a copy
         vars(encoded).update(meaning=features.meaning)
         origins = np.r_[np.arange(n), batch.anchors]
         positions = np.vstack([base.positions, reference.base_positions(batch)])
         base = base.replace(positions=positions, cells=base.cells[origins], themes=base.themes[origins])
         of_row = self.distinct.of_row.copy()
         of_row[extra.rows] = n + extra.of_row
-        later = Tokens(extra.encoded.passages.pieces(extra.texts), reference.tokenizer)
-        words = build_vocabulary(later, tuning.EXTRA_TERMS * with_terms)
-        joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base, foreign)
+        later = Tokens(extra.encoded.passages.pieces(texts), reference.tokenizer)
+        words = build_vocabulary(later, tuning.EXTRA_TERMS)
+        joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base)
         tokens = self.tokens.followed_by(later)
-        return Sample(joined, Distinct(of_row, encoded), self.texts + extra.texts, tokens, False, self.studied)
+        return Sample(joined, Distinct(of_row, encoded), self.texts + texts, tokens, False, self.studied)
 
 
 def fit_sample(
@@ -102,27 +114,27 @@ def fit_sample(
 ) -> Sample:
     """Draws the sample, finds its neighbours and lays out its base map. Texts that were placed on a map stay there."""
     (drawn, complete), tokenizer = draw_sample(shards, settings), reader.tokenizer(tokenizer)
-    settings.check_size(len(drawn.rows) * any(map(tokenizer.has_word, drawn.texts)), len(shards.corpus))
-    distinct, tokens = drawn.within(len(shards.corpus)), Tokens(drawn.encoded.passages.pieces(drawn.texts), tokenizer)
+    texts = shards.wording(drawn)
+    settings.check_size(len(drawn.rows) * any(map(tokenizer.has_word, texts)), len(shards.corpus))
+    distinct, tokens = drawn.within(len(shards.corpus)), Tokens(drawn.encoded.passages.pieces(texts), tokenizer)
     tokens.remember_keys()
     vocabulary = build_vocabulary(tokens, settings.max_terms or MAX_TERMS)
     counts, meaning = vocabulary.count(tokens), drawn.encoded.meaning
     words, neighbours, weights = build_neighbours(meaning, counts, tokenizer.language, settings.fast, shards.progress)
-    foreign = Foreign(reader.minority, reader.minority.among(drawn.texts)) if reader.minority else None
-    affinities = Affinities(drawn.encoded, words, across_languages(neighbours, foreign, meaning), weights)
-    groups = Groups(drawn.texts, distinct.copies, tokens, vocabulary)
+    affinities = Affinities(
+        drawn.encoded, words, across_languages(neighbours, drawn.encoded.passages, meaning), weights
+    )
+    groups = Groups(texts, distinct.copies, tokens, vocabulary)
     naming = groups.with_meaning(reader.meaning_of(drawn.encoded))
     if placed_on is None:
         with ThreadPoolExecutor(1) as beside:
             beside.submit(copy_context().run, _cache_terms, reader, vocabulary)
             base = fit_base_map(affinities, naming, settings, shards.progress)
     else:
-        batch = placed_on.link(drawn.texts, drawn.encoded)
+        batch = placed_on.link(texts, drawn.encoded)
         cells = renumbered(placed_on.base.cells[np.where(batch.fitted >= 0, batch.fitted, batch.neighbours[:, 0])])
         base = clustered(affinities, naming, placed_on.base_positions(batch), cells).replace(unit=placed_on.base.unit)
-    sample = Sample(
-        Reference(tokenizer, vocabulary, affinities, base, foreign), distinct, drawn.texts, tokens, complete
-    )
+    sample = Sample(Reference(tokenizer, vocabulary, affinities, base), distinct, texts, tokens, complete)
     vars(sample).update(groups=groups)
     return sample
 

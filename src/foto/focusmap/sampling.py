@@ -19,9 +19,8 @@ from foto.workers.local import Workers
 
 
 class Subset(Record, frozen=True):
-    """Some distinct texts of a corpus, in the order of their first rows."""
+    """Some distinct texts of a corpus, in the order of their first rows. It holds none of their wording."""
 
-    texts: list[str]
     encoded: Encoded
     neighbours: np.ndarray
     """In the sample; none for the sample itself."""
@@ -37,32 +36,30 @@ class Subset(Record, frozen=True):
         return self.rows[np.unique(self.of_row, return_index=True)[1]]
 
     @classmethod
-    def of(cls, shard: Shard, chosen: np.ndarray, neighbours: np.ndarray | None = None) -> "Subset":
-        """`chosen` marks distinct texts. Their wording is left for `Shards.gather` to read."""
-        distinct = shard.distinct()
+    def of(cls, distinct: Distinct, start: int, chosen: np.ndarray, neighbours: np.ndarray | None = None) -> "Subset":
+        """From a shard that begins at row `start`. `chosen` marks distinct texts."""
         rows = np.flatnonzero(distinct.of_row >= 0)
         links = np.empty((len(chosen), 0), np.int32) if neighbours is None else neighbours
-        return cls([""] * len(chosen), distinct.encoded, links, shard.start + rows, distinct.of_row[rows]).only(chosen)
+        return cls(distinct.encoded, links, start + rows, distinct.of_row[rows]).only(chosen)
 
     @classmethod
     def joined(cls, parts: Sequence["Subset"]) -> "Subset":
         if len(parts) == 1:
             return parts[0]
-        encoded, texts = Encoded.joined([part.encoded for part in parts]), [t for part in parts for t in part.texts]
+        encoded = Encoded.joined([part.encoded for part in parts])
         starts, neighbours = np.cumsum([0, *map(len, parts)]), np.vstack([part.neighbours for part in parts])
         rows, firsts = np.unique(np.concatenate([part.rows for part in parts]), return_index=True)
         entries = np.concatenate([start + part.of_row for start, part in zip(starts, parts, strict=False)])[firsts]
         of_row = pd.factorize(encoded.ids[entries])[0]
         own = entries[np.unique(of_row, return_index=True)[1]]
-        return cls([texts[i] for i in own.tolist()], encoded[own], neighbours[own], rows, of_row)
+        return cls(encoded[own], neighbours[own], rows, of_row)
 
     def only(self, chosen: np.ndarray) -> "Subset":
         if chosen.all():
             return self
-        own = np.flatnonzero(chosen)
-        kept, texts = chosen[self.of_row], [self.texts[i] for i in own.tolist()]
+        own, kept = np.flatnonzero(chosen), chosen[self.of_row]
         of_row = (np.cumsum(chosen) - 1)[self.of_row[kept]]
-        return Subset(texts, self.encoded[own], self.neighbours[own], self.rows[kept], of_row)
+        return Subset(self.encoded[own], self.neighbours[own], self.rows[kept], of_row)
 
     def within(self, total: int) -> Distinct:
         """As texts of a corpus of so many rows."""
@@ -87,9 +84,8 @@ class Shards:
     def map(self, function: Callable[[Shard, Any], Any], shared: Any, stage: str) -> list[Any]:
         return self.workers.map(function, self.parts, shared, stage, self.progress)
 
-    def gather(self, function: Callable[[Shard, Any], Subset], shared: Any, stage: str) -> Subset:
-        found = Subset.joined(self.map(function, shared, stage))
-        return found.replace(texts=[text.strip() for text in self.texts.at(found.first_rows, self.workers)])
+    def wording(self, subset: Subset) -> list[str]:
+        return [text.strip() for text in self.texts.at(subset.first_rows, self.workers)]
 
 
 def priorities(ids: np.ndarray, seed: int) -> np.ndarray:
@@ -105,7 +101,7 @@ def draw_sample(shards: Shards, settings: Settings) -> tuple[Subset, bool]:
     turns = priorities(ids, settings.seed) / np.bincount(index, np.concatenate([copies for _, copies in counted]))
     size = settings.sample_of(sum(shard.size for shard in shards.parts))
     chosen = ids if len(ids) <= size else ids[np.argpartition(turns, size)[:size]]
-    return shards.gather(_fetch, chosen, "Drawing the sample"), len(ids) <= size
+    return Subset.joined(shards.map(_fetch, chosen, "Drawing the sample")), len(ids) <= size
 
 
 def _copies(shard: Shard, nothing: None) -> tuple[np.ndarray, np.ndarray]:
@@ -114,4 +110,4 @@ def _copies(shard: Shard, nothing: None) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _fetch(shard: Shard, chosen: np.ndarray) -> Subset:
-    return Subset.of(shard, shard.distinct().encoded.found_in(chosen) >= 0)
+    return Subset.of(distinct := shard.distinct(), shard.start, distinct.encoded.found_in(chosen) >= 0)

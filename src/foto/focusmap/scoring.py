@@ -70,11 +70,11 @@ def score(batch: Batch, reference: Reference, aspects: Sequence[Aspect], learned
     scores = Scores(*claims, np.empty(shape, np.int32), np.empty((*shape, 2), np.int32), np.empty(shape, np.int8))
     for s, (aspect, own) in enumerate(zip(aspects, learned, strict=True) if shape[1] else ()):
         labels = Labels.of(aspect, batch.index)
-        relevance, attention = own.predict(batch, labels, reference)
+        relevance, attention = own.predict(batch, labels, reference, aspect.cutoff)
         scores.relevance[s] = np.select([labels.rejected, labels.judged > 0], [0, 1], relevance)
         scores.keywords[s], scores.accepted[s] = labels.keyword, labels.accepted
         scores.quotes[s] = passages.spans[passages.best(attention)]
-        scores.sentiments[s] = verdicts = aspect_sentiment(passages.sentiment, passages.owners, attention)
+        scores.sentiments[s] = verdicts = aspect_sentiment(passages, attention)
         if own.side:
             # Only a text that the user has coded can match though it says the opposite, and it keeps its own tone.
             side = SENTIMENTS.index(own.side)

@@ -16,7 +16,7 @@ from foto.files import read_saved, replacing
 from foto.focusmap import tuning
 from foto.focusmap.encoding import Distinct, Encoded
 from foto.focusmap.reader import Reader
-from foto.focusmap.reference import Batch, Reference
+from foto.focusmap.reference import LINKS, Batch, Reference
 from foto.progress import Progress
 from foto.records import Record, as_bytes
 from foto.sentiment.opinions import question_lean
@@ -28,7 +28,6 @@ from foto.words.aside import NOTHING, Aside, OwnTexts
 from foto.words.index import WordIndex
 from foto.workers.local import Workers, checkpoint
 
-_LINKS = "fitted", "neighbours", "likeness", "anchors", "offsets"
 _INDEX = "hashes", "lengths", "gists", "passage_lengths"
 _WORDS, _PARTS = ("words", "passage_words"), ("data", "indices", "indptr")
 
@@ -47,9 +46,9 @@ class MemoryShard:
     def distinct(self) -> Distinct:
         return self.encoded_rows
 
-    def batch(self, reference: Reference) -> Batch:
+    def opened(self, reference: Reference) -> tuple[Distinct, Batch]:
         assert self.links
-        return self.links
+        return self.encoded_rows, self.links
 
     def replace(self, start: int) -> "MemoryShard":
         return replace(self, start=start)
@@ -85,17 +84,17 @@ class DiskShard(Record, frozen=True):
         passages = Passages(*(saved[name] for name in Passages.__struct_fields__))
         return Distinct(saved["rows"], Encoded(saved["keys"], vectors[:n], passages))
 
-    def batch(self, reference: Reference) -> Batch:
+    def opened(self, reference: Reference) -> tuple[Distinct, Batch]:
         assert self.links
-        saved, encoded = read_saved(self.links, load_file), self.distinct().encoded
+        saved, distinct = read_saved(self.links, load_file), self.distinct()
         index = WordIndex(reference.tokenizer, *(saved.get(name, saved["lengths"]) for name in _INDEX))
 
         def matrix(name: str) -> sparse.csr_array:
             data, indices, indptr = (saved.get(f"{name}.{part}", saved[f"words.{part}"]) for part in _PARTS)
             return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, len(reference.vocabulary)))
 
-        links: dict[str, Any] = {name: saved[name] for name in _LINKS}
-        return Batch(encoded, index, matrix("words"), matrix("passage_words"), **links, on_disk=True)
+        links: dict[str, Any] = {name: saved[name] for name in LINKS}
+        return distinct, Batch(distinct.encoded, index, matrix("words"), matrix("passage_words"), **links)
 
     def linked(self, reference: Reference, folder: Path | None) -> "DiskShard":
         assert folder
@@ -106,7 +105,7 @@ class DiskShard(Record, frozen=True):
             distinct = self.distinct()
             texts = [text.strip() for text in self.own_words(distinct.rows)]
             batch = reference.link(texts, distinct.encoded)
-            arrays = {name: getattr(batch, name) for name in _LINKS}
+            arrays = {name: getattr(batch, name) for name in LINKS}
             arrays |= {name: getattr(batch.index, name) for name in _INDEX}
             _write(folder / name, arrays | {f"{a}.{b}": getattr(getattr(batch, a), b) for a in _WORDS for b in _PARTS})
         return self.replace(links=folder / name)
@@ -120,7 +119,8 @@ Stored = Distinct | list[DiskShard]
 def whole_passages(count: int) -> dict[str, np.ndarray]:
     """The arrays of `Passages` for texts that were read whole."""
     spans, unknown = np.tile(np.array([0, 2**31 - 1], np.int32), (count, 1)), np.full((count, 3), 1 / 3, np.float16)
-    return {"counts": np.ones(count, np.int32), "spans": spans, "apart": np.zeros(count, bool), "sentiment": unknown}
+    never = {name: np.zeros(count, bool) for name in ("apart", "foreign")}
+    return {"counts": np.ones(count, np.int32), "spans": spans, "sentiment": unknown, **never}
 
 
 def stored(shards: Sequence[Shard]) -> Stored:
@@ -136,13 +136,20 @@ def encode_shards(
     texts: OwnTexts, reader: Reader, source: Encoder | np.ndarray | Distinct, workers: Workers, progress: Progress
 ) -> Sequence[Shard]:
     """`source` is an encoder, a vector for each row, or the rows' distinct texts where those are known."""
+    shards = _encoded_shards(texts, reader, source, workers, progress)
+    if len(texts) >= tuning.UNLOADING_FROM:
+        unload_bridge()
+    return shards
+
+
+def _encoded_shards(
+    texts: OwnTexts, reader: Reader, source: Encoder | np.ndarray | Distinct, workers: Workers, progress: Progress
+) -> Sequence[Shard]:
     corpus, leans = texts.corpus, np.full(len(texts), reader.lean, np.int8)
     if corpus.questions:
         leans[:] = np.array(list(map(question_lean, corpus.wordings)))[corpus.questions.question_of_row()]
     if not isinstance(table := corpus.stored, ShardedTable):
         distinct = source if isinstance(source, Distinct) else reader.read(list(texts), source, progress, 0, leans)
-        if len(texts) >= tuning.UNLOADING_FROM:
-            unload_bridge()
         return opened(distinct, texts)
     column, folder = corpus.text_column, workers.folder
     shards = [
@@ -150,18 +157,11 @@ def encode_shards(
         for start, size, path in zip(table.starts.tolist(), table.sizes, table.paths, strict=False)
     ]
     if not isinstance(source, Encoder):
-        return Workers().map(
-            _store, shards, (reader, source, leans), "Storing the vectors", progress
-        )  # they are on this machine
+        # The vectors are on this machine.
+        return Workers().map(_store, shards, (reader, source, leans), "Storing the vectors", progress)
     shards = [_named(shard, repr(reader)) for shard in shards]
-    workers.map(
-        _encode,
-        [shard for shard in shards if not shard.keys.exists()],
-        (reader, source, leans),
-        "Encoding the texts",
-        progress,
-    )
-    unload_bridge()
+    missing = [shard for shard in shards if not shard.keys.exists()]
+    workers.map(_encode, missing, (reader, source, leans), "Encoding the texts", progress)
     return shards
 
 

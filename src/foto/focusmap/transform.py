@@ -34,8 +34,9 @@ def place_rows(
 
 
 def _place(item: tuple[Shard, Claims], placer: "Placer") -> np.ndarray:
-    (shard, claims), distinct = item, item[0].distinct()
-    return distinct.spread(placer.place(shard.batch(placer.model.reference), claims[distinct.rows]), np.nan)
+    shard, claims = item
+    distinct, batch = shard.opened(placer.model.reference)
+    return distinct.spread(placer.place(batch, claims[distinct.rows]), np.nan)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be limited)
 from scipy import sparse
 
 from foto.analysis.new_themes import describe_novelty

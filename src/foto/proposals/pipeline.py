@@ -46,7 +46,7 @@ class Proposer:
             labels = Labels.of(aspect, sample.batch.index)
             if aspect in self.present:
                 (own,) = learn_aspects([aspect], {}, Oversampler(shards, sample, self.seed), reader)
-                relevance, attention = own.predict(sample.batch, labels, sample.reference)
+                relevance, attention = own.predict(sample.batch, labels, sample.reference, aspect.cutoff)
             else:
                 relevance, attention = learner.learn(aspect, None).predict(learner.texts, labels)
             claimed[key := tuple(aspect.keywords)] = (relevance >= aspect.cutoff)[owners] & (attention >= tuning.CLAIM)

@@ -36,7 +36,7 @@ class Hits(NamedTuple):
         def holding(words: Iterable[str]) -> np.ndarray:
             found = np.zeros(len(index.passage_lengths), bool)
             for word in words:
-                found[index.passages[index.find_keyword(word)]] = True
+                found[index.passages_of(index.find_keyword(word))] = True
             return found
 
         scattered = (exact := holding(keywords)).copy()

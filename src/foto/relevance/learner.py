@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit
 
 from foto import limits
@@ -24,7 +25,8 @@ from foto.relevance.propagation import Propagation
 from foto.relevance.protocol import Labels, Prediction, Texts
 from foto.relevance.rarity import drift, rarity, swelling
 from foto.relevance.seeds import SeedModel
-from foto.vectors.neighbours import Features
+from foto.vectors.passages import Passages
+from foto.words.index import WordIndex
 
 
 class Evidence(NamedTuple):
@@ -49,8 +51,12 @@ class PassageScorer(Record, frozen=True, tag="passages"):
     drift: float = 0.0
     """In log-odds, the doubt that what was found by meaning is still the aspect."""
 
-    def screen(self, whole: Features) -> np.ndarray:
-        return whole.along(self.propagation.direction)
+    def rough_score(self, vectors: np.ndarray, words: sparse.csr_array) -> np.ndarray:
+        return along(vectors, self.propagation.direction[None])[0]
+
+    def is_named_in(self, index: WordIndex, passages: Passages) -> np.ndarray:
+        """For each text, whether it holds all the words of a keyword."""
+        return passages.highest(Hits.of(self.keywords.keywords, [], index).scattered) > 0
 
     def predict(self, texts: Texts, labels: Labels) -> Prediction:
         known = vars(self).get("_of_training")
@@ -60,11 +66,7 @@ class PassageScorer(Record, frozen=True, tag="passages"):
         found = Evidence(*self.keywords.scores(texts))
         columns = found.columns | _of_neighbours(texts, self.training)
         columns["first"] = _first_guess(texts, found._replace(columns=columns), self.statistics, self.for_seeds)
-        products = along(texts.parts.meaning, np.vstack([self.core.directions, self.wide.directions]))
-        (core, ridge), (wide, _) = (
-            self.core.scores(texts, "", products[:2]),
-            self.wide.scores(texts, "wide_", products[2:]),
-        )
+        (core, ridge), (wide, _) = self.core.scores(texts, ""), self.wide.scores(texts, "wide_")
         columns |= core | wide | self.propagation.scores(texts, columns["scattered"])
         return Evidence(columns, found.passage_scores + ridge, found.hits)
 

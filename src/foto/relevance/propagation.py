@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit, softmax
 
+from foto.geometry import along
 from foto.records import Record
 from foto.relevance import tuning
 from foto.relevance.corpus import Corpus, normalised, quantiles
@@ -69,7 +70,7 @@ class Propagation(Record, frozen=True):
 
 
 def _project(texts: Texts, direction: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    return texts.whole.along(direction) + _by_words(texts, terms)
+    return along(texts.whole.meaning, direction[None])[0] + _by_words(texts, terms)
 
 
 def _by_words(texts: Texts, terms: np.ndarray) -> np.ndarray:

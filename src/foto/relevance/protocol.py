@@ -31,6 +31,19 @@ class Texts:
     known: np.ndarray
     """Each text's index among the training texts, or -1."""
 
+    def followed_by(self, other: "Texts") -> "Texts":
+        """Both as training texts, which still lack their graph."""
+        features = self.whole.followed_by(other.whole), self.parts.followed_by(other.parts)
+        # The passages' vectors are among the features.
+        passages = Passages.joined([own.replace(vectors=own.vectors[:0]) for own in (self.passages, other.passages)])
+        return Texts(
+            *features,
+            passages,
+            WordIndex.joined([self.index, other.index]),
+            self.graph,
+            np.arange(len(passages.counts)),
+        )
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -42,6 +55,9 @@ class Labels:
     rejected: np.ndarray
     judged: np.ndarray
     """1 for a text given as an example, -1 for one given as an example against, and otherwise 0."""
+
+    def __getitem__(self, texts: np.ndarray) -> "Labels":
+        return Labels(self.keyword[texts], self.accepted[texts], self.rejected[texts], self.judged[texts])
 
     @classmethod
     def of(cls, aspect: Aspect, index: WordIndex) -> "Labels":
@@ -64,8 +80,8 @@ class Scorer(Protocol):
     def predict(self, texts: Texts, labels: Labels) -> Prediction:
         """A text's prediction does not depend on the others that it is asked with."""
 
-    def screen(self, whole: Features) -> np.ndarray:
-        """A cheap score without neighbours, which is high for every text that may match."""
+    def rough_score(self, vectors: np.ndarray, words: sparse.csr_array) -> np.ndarray:
+        """From whole texts alone, and so cheap. It is high for every text that may match."""
 
 
 Learned = TypeVar("Learned", bound=Scorer, covariant=True)

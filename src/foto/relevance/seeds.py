@@ -36,10 +36,9 @@ class SeedModel(Record, frozen=True):
         )
         return cls(directions, directions @ mean, terms, middle, middle - low + 0.02)
 
-    def scores(self, texts: Texts, prefix: str, products: np.ndarray | None = None) -> tuple[Columns, np.ndarray]:
-        """For each text, and the discriminant for each passage. `products` are its directions' with those."""
-        products = along(texts.parts.meaning, self.directions) if products is None else products
-        centroid, ridge = products - self.offsets[:, None]
+    def scores(self, texts: Texts, prefix: str) -> tuple[Columns, np.ndarray]:
+        """For each text, and the discriminant for each passage."""
+        centroid, ridge = along(texts.parts.meaning, self.directions) - self.offsets[:, None]
         passages = texts.passages
         columns = {
             "centroid": passages.highest(centroid),

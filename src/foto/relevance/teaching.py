@@ -11,8 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
-from foto.geometry import along, unit, widened
-from foto.labels import membership
+from foto.geometry import along_from, unit
 from foto.records import Record
 from foto.relevance import tuning
 from foto.relevance.corpus import normalised
@@ -30,11 +29,13 @@ class Inputs(NamedTuple):
 
     @classmethod
     def of(cls, texts: Texts, labels: Labels, untaught: Prediction) -> "Inputs":
-        weights = membership(texts.passages.owners, len(labels.keyword)).T * untaught.attention**tuning.TAUGHT_ATTENTION
+        shares = (untaught.attention**tuning.TAUGHT_ATTENTION).astype(np.float32)
+        weights = sparse.csr_array((shares, np.arange(len(shares)), np.r_[texts.passages.starts, len(shares)]))
         log_odds = logit(untaught.relevance.clip(1e-9, 1 - 1e-9))
         hits = labels.keyword >= 0
         log_odds = np.where(hits & (log_odds >= 0), log_odds.clip(tuning.LEAST_HIT), log_odds)
-        vectors = unit(weights.astype(np.float32).tocsr() @ widened(texts.parts.meaning, copy=False))
+        vectors = weights @ texts.parts.meaning
+        vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(1e-12)[:, None]
         return cls(log_odds, hits, vectors, texts.whole.words)
 
     def centre(self) -> np.ndarray:
@@ -75,7 +76,7 @@ class Correction(Record, frozen=True):
 
     def relevance(self, inputs: Inputs) -> np.ndarray:
         trust, blocks = _trust(len(self.examples)), 1 + len(inputs.vectors) * len(self.examples) // 4_000_000
-        cosines = (self._seen_from_centre(block, self.examples) for block in np.array_split(inputs.vectors, blocks))
+        cosines = (along_from(self.centre, block, self.examples) for block in np.array_split(inputs.vectors, blocks))
         near = np.concatenate([self.example_weights @ _kernel(own, trust) for own in cosines])
         near += inputs.words @ self.word_weights
         return expit(inputs.prior() + inputs.traits() @ self.trait_weights + near + trust * tuning.TAUGHT_LEAN)
@@ -83,15 +84,11 @@ class Correction(Record, frozen=True):
     def attention(self, texts: Texts, untaught: np.ndarray) -> np.ndarray:
         """The same directions show which passage a taught match owes its place to."""
         direction = _trust(len(self.examples)) * tuning.DIRECTION**2 * self.example_weights @ self.examples
-        scores = self._seen_from_centre(texts.parts.meaning, direction[None])[0] + texts.parts.words @ self.word_weights
+        scores = (
+            along_from(self.centre, texts.parts.meaning, direction[None])[0] + texts.parts.words @ self.word_weights
+        )
         scores += np.log(untaught + 1e-30)
         return np.exp(texts.passages.below_best(scores))
-
-    def _seen_from_centre(self, vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
-        """directions · unit(v − c) for unit vectors v, without a copy of those."""
-        products = along(vectors, np.vstack([self.centre, directions]))
-        distances = np.sqrt((1 - 2 * products[0] + self.centre @ self.centre).clip(1e-4))
-        return (products[1:] - (directions @ self.centre)[:, None]) / distances
 
 
 def _trust(examples: int) -> float:

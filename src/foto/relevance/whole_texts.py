@@ -1,11 +1,12 @@
 """The scorer that analyses of format 1 were saved with. Texts placed on one are still scored as its own were."""
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit
 
+from foto.geometry import along
 from foto.records import Record
 from foto.relevance.protocol import Labels, Prediction, Texts
-from foto.vectors.neighbours import Features
 
 
 class GraphScorer(Record, frozen=True, tag="graph"):
@@ -19,12 +20,13 @@ class GraphScorer(Record, frozen=True, tag="graph"):
     cutoff: float
     softness: float
 
-    def screen(self, whole: Features) -> np.ndarray:
-        meaning, words, constant = np.split(self.direction, [whole.meaning.shape[1], -1])
-        return whole.along(meaning) + whole.words @ words + constant
+    def rough_score(self, vectors: np.ndarray, words: sparse.csr_array) -> np.ndarray:
+        direction, terms, constant = np.split(self.direction, [vectors.shape[1], -1])
+        return along(vectors, direction[None])[0] + words @ terms + constant
 
     def predict(self, texts: Texts, labels: Labels) -> Prediction:
-        own, known = self.screen(texts.whole) + self.bonus * (1.0 * labels.accepted - labels.rejected), texts.known
+        own, known = self.rough_score(texts.whole.meaning, texts.whole.words), texts.known
+        own = own + self.bonus * (1.0 * labels.accepted - labels.rejected)
         scores = np.where(known >= 0, self.scores[known], own + self.smoothing * (texts.graph @ self.scores - own))
         relevance = expit((scores - self.cutoff) / self.softness)
         relevance = np.maximum(relevance, (labels.keyword >= 0) * (0.5 + 0.05 * relevance))

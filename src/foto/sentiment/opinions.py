@@ -1,4 +1,4 @@
-"""From passages to texts. `owner` gives each passage's text: it rises from 0, and every text has a passage."""
+"""From the sentiments of passages to those of texts."""
 
 import re
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from foto.sentiment import tuning
 from foto.sentiment.model import MIXED, NEGATIVE, NEUTRAL, POLARITY, POSITIVE
+from foto.vectors.passages import Passages
 
 _ASKS_FOR_FAULTS = re.compile(r"improv|\b(?:better|dislike|least|worst|wrong|complain|suggest|dissatisf|cons\b)")
 _ASKS_FOR_PRAISE = re.compile(r"\b(?:good|best|well|liked? (?:most|about)|you like\W*$|enjoy|satisf|pros\b)")
@@ -20,7 +21,7 @@ def question_lean(question: str) -> int:
 
 
 def in_context(alone: np.ndarray, owner: np.ndarray, lean: int | np.ndarray = 0) -> np.ndarray:
-    """Each passage's probabilities, given the tone of the rest of its text and the `lean` of its question."""
+    """Each passage's probabilities, given the tone of the rest of its text, `owner`, and its question's `lean`."""
     polarity, counts = alone @ POLARITY, np.bincount(owner)
     tone = (np.bincount(owner, polarity)[owner] - polarity) / (counts[owner] - 1 + tuning.TONE_SHRINKAGE)
     shift = tuning.TONE * tone + tuning.QUESTION * lean
@@ -28,17 +29,14 @@ def in_context(alone: np.ndarray, owner: np.ndarray, lean: int | np.ndarray = 0)
     return (shifted / shifted.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def aspect_sentiment(probabilities: np.ndarray, owner: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def aspect_sentiment(passages: Passages, weights: np.ndarray) -> np.ndarray:
     """Each text's place in SENTIMENTS. `weights` say how much each passage is about the aspect; only ratios count."""
-
-    def highest(values: np.ndarray) -> np.ndarray:
-        np.maximum.at(found := np.zeros(owner.max(initial=-1) + 1, values.dtype), owner, values)
-        return found
-
     weights = np.maximum(weights.astype(np.float32), 1e-9)
-    weighted = probabilities.T.astype(np.float32, order="C") * (weights / highest(weights)[owner])
-    negative, neutral, positive = (np.bincount(owner, own) for own in weighted)
-    surest = np.minimum(highest(weighted[NEGATIVE]), highest(weighted[POSITIVE]))
+    weighted = passages.sentiment.T.astype(np.float32, order="C") * (
+        weights / passages.highest(weights)[passages.owners]
+    )
+    negative, neutral, positive = map(passages.total, weighted)
+    surest = np.minimum(passages.highest(weighted[NEGATIVE]), passages.highest(weighted[POSITIVE]))
     balanced = np.minimum(negative, positive) >= tuning.MIXED_SHARE * (negative + positive)
     verdicts = {
         MIXED: balanced & (surest >= tuning.MIXED),
@@ -48,6 +46,6 @@ def aspect_sentiment(probabilities: np.ndarray, owner: np.ndarray, weights: np.n
     return np.select(list(verdicts.values()), list(verdicts), POSITIVE).astype(np.int8)
 
 
-def overall_sentiment(probabilities: np.ndarray, owner: np.ndarray) -> np.ndarray:
+def overall_sentiment(passages: Passages) -> np.ndarray:
     """A passage counts as far as it holds an opinion, so that a long story does not drown its one verdict."""
-    return aspect_sentiment(probabilities, owner, np.minimum(2 * (1 - probabilities[:, NEUTRAL]), 1))
+    return aspect_sentiment(passages, np.minimum(2 * (1 - passages.sentiment[:, NEUTRAL]), 1))

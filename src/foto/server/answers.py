@@ -12,8 +12,6 @@ from foto.views.viewer.packing import pack
 from foto.views.viewer.payload import Payload
 from foto.views.viewer.score import Score
 
-FIRST_SPELLINGS = 200
-"""Of so many texts the keywords' spellings are read at once. Rarer ones follow with the figures."""
 NO_FIGURES: dict[str, Any] = {"findings": [], "trends": [], "impacts": None}
 
 
@@ -27,6 +25,7 @@ class Answers:
     def __init__(self, result: Result, score: Score | None) -> None:
         self.payload, self._first = Payload(result, None, None, score), result
         self._spellings: dict[tuple[str, ...], list[str]] = {}
+        self._first_spellings: dict[tuple[str, ...], list[str]] = {}
         self._figures: dict[str, dict[str, Any]] = {}
         self._findings: tuple[str, list[list[dict[str, Any]]]] = ("", [])
         self._figured: object = None
@@ -47,7 +46,9 @@ class Answers:
             topic["findings"] = findings[z] if known == _tag(topics, _names(result)) else []
         for s, (aspect, tag) in enumerate(zip(answer["aspects"], _aspect_tags(result, fit), strict=True)):
             parts[tag] = partial(self.payload.columns, result, s)
-            hits = self._spellings.get(tuple(aspect["keywords"])) or self.payload.spellings(result, s, FIRST_SPELLINGS)
+            if (keywords := tuple(aspect["keywords"])) not in self._first_spellings:
+                self._first_spellings[keywords] = self.payload.first_spellings(result, s)
+            hits = self._spellings.get(keywords) or self._first_spellings[keywords]
             aspect |= {"uses": [tag], "hits": hits, **figures.get(_figures_tag(result, s, tag), NO_FIGURES)}
             found = result.aspects[s]
             aspect["judged"] = sum(verdict is not None for _, verdict in found.judgements)

@@ -85,7 +85,7 @@ def _focus_map(old: Json, state: dict[str, np.ndarray], positions: np.ndarray) -
         scale = zip(("smoothing", "bonus", "cutoff", "softness"), state[f"{prefix}scale"].tolist(), strict=True)
         extra = None
         if (reach := state.get(f"{prefix}reach")) is not None:
-            subset = {"texts": [], "encoded": encoded(prefix)} | dict.fromkeys(("neighbours", "rows", "of_row"), "none")
+            subset = {"encoded": encoded(prefix)} | dict.fromkeys(("neighbours", "rows", "of_row"), "none")
             extra = {"subset": subset, "words": words(prefix), "reach": reach.item()}
         return {"scorer": {"type": "graph", **arrays, **dict(scale)}, "extra": extra}
 

@@ -9,8 +9,6 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import IO, Any
 
-import chardet
-
 from foto import limits
 from foto.errors import InputError
 
@@ -59,6 +57,8 @@ def is_hidden(path: PurePath) -> bool:
 
 def decode(content: bytes, encoding: str | None) -> str:
     """As in PYTHONIOENCODING, `utf-8:replace` also says what to do with a bad byte."""
+    import chardet
+
     name, _, errors = (encoding or "").partition(":")
     name = name or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"] or ""
     if not name:

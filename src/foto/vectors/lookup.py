@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from foto import devices
-from foto.geometry import unit, widened
+from foto.geometry import along, unit, widened
 from foto.vectors import search, tuning
 from foto.vectors.neighbours import Features, rerank
 
@@ -28,6 +28,15 @@ def rounded(vectors: np.ndarray) -> np.ndarray:
     scaled = widened(vectors)
     scaled *= LONGEST
     return np.rint(scaled, out=scaled)
+
+
+def products_above(vectors: np.ndarray, directions: np.ndarray, floors: np.ndarray) -> np.ndarray:
+    """`rounded` directions by unit vectors, exact. Where a product is surely below its floor, it may be -inf."""
+    slack = np.abs(directions).sum(axis=1)  # twice what rounding the vectors can change
+    near = np.flatnonzero((LONGEST * along(vectors, directions) >= (floors - slack)[:, None]).any(axis=0))
+    products = np.full((len(directions), len(vectors)), -np.inf, np.float32)
+    products[:, near] = directions @ rounded(vectors[near]).T
+    return products
 
 
 class Lookup:

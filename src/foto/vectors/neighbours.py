@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from foto.geometry import along, unit
+from foto.geometry import unit
 from foto.progress import Progress
 from foto.vectors import tuning
 from foto.vectors.search import nearest
@@ -18,7 +18,7 @@ PAIRS = 50_000
 @dataclass(frozen=True)
 class Features:
     meaning: np.ndarray
-    """Texts by dimensions: unit sentence vectors. Those of texts that are only scored may have 16 bits."""
+    """Texts by dimensions: unit sentence vectors."""
     words: sparse.csr_array
     """Texts by terms: weighted, of unit length."""
 
@@ -28,17 +28,8 @@ class Features:
     def __getitem__(self, rows: np.ndarray) -> "Features":
         return Features(self.meaning[rows], self.words[rows])
 
-    def along(self, direction: np.ndarray) -> np.ndarray:
-        """Each text's product with it. A scorer asks for one twice, so the last is kept."""
-        if (last := vars(self).get("_along")) is None or not np.array_equal(last[0], direction):
-            last = vars(self)["_along"] = direction.copy(), along(self.meaning, direction[None])[0]
-        return last[1]
-
     def followed_by(self, other: "Features") -> "Features":
-        """A few more texts, which leave the corpus's centre as it is."""
-        joined = Features(np.vstack([self.meaning, other.meaning]), sparse.vstack([self.words, other.words], "csr"))
-        vars(joined).update(centre=self.centre)
-        return joined
+        return Features(np.vstack([self.meaning, other.meaning]), sparse.vstack([self.words, other.words], "csr"))
 
     @cached_property
     def centre(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from foto.geometry import widened
+from foto.labels import members
 from foto.records import Record
 
 
@@ -20,16 +21,17 @@ class Passages(Record, frozen=True):
     vectors: np.ndarray
     sentiment: np.ndarray
     """The probabilities that it is negative, neutral and positive."""
+    foreign: np.ndarray
+    """Whether its text is in another language than most."""
 
     @classmethod
     def joined(cls, parts: Sequence["Passages"]) -> "Passages":
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__struct_fields__))
 
     def of_texts(self, texts: np.ndarray) -> "Passages":
-        counts = self.counts[texts]
-        own = np.repeat(self.starts[texts] - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+        counts, own = self.counts[texts], members(self.counts, texts)
         vectors = self.vectors[(np.cumsum(self.apart) - 1)[own[self.apart[own]]]]
-        return Passages(counts, self.spans[own], self.apart[own], vectors, self.sentiment[own])
+        return Passages(counts, self.spans[own], self.apart[own], vectors, self.sentiment[own], self.foreign[own])
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -45,9 +47,9 @@ class Passages(Record, frozen=True):
         return scores - self.highest(scores)[self.owners]
 
     def all_vectors(self, of_texts: np.ndarray) -> np.ndarray:
-        """In the precision of the texts'."""
+        """In 32 bits, as the texts' are given."""
         if self.apart.all():
-            return self.vectors if of_texts.dtype == self.vectors.dtype else widened(self.vectors)
+            return widened(self.vectors)
         if len(self.spans) == len(of_texts):
             return of_texts
         vectors = of_texts[self.owners]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from foto.labels import members
 from foto.words.tokens import Tokenizer, Tokens
 
 
@@ -36,6 +37,16 @@ class WordIndex:
         hashes = _hashed(tokens.keys)[tokens.key_ids] << 1 | capitals
         return cls(tokens.tokenizer, hashes, tokens.saved.lengths, texts, tokens.saved.passage_lengths)
 
+    def of_texts(self, texts: np.ndarray, passages: np.ndarray) -> "WordIndex":
+        """`passages` are all of theirs."""
+        hashes = self.hashes[members(self.lengths, texts)]
+        return WordIndex(self.tokenizer, hashes, self.lengths[texts], self.gists[texts], self.passage_lengths[passages])
+
+    @classmethod
+    def joined(cls, parts: Sequence["WordIndex"]) -> "WordIndex":
+        names = "hashes", "lengths", "gists", "passage_lengths"
+        return cls(parts[0].tokenizer, *(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
     @property
     def n_texts(self) -> int:
         return len(self.lengths)
@@ -44,26 +55,33 @@ class WordIndex:
     def gists(self) -> np.ndarray:
         return self.texts if isinstance(self.texts, np.ndarray) else _hashed(map(gist, self.texts))
 
-    @cached_property
-    def owners(self) -> np.ndarray:
-        return np.repeat(np.arange(self.n_texts, dtype=np.int32), self.lengths)
+    def texts_of(self, tokens: np.ndarray) -> np.ndarray:
+        return self._ends[0].searchsorted(tokens, "right")
+
+    def passages_of(self, tokens: np.ndarray) -> np.ndarray:
+        return self._ends[1].searchsorted(tokens, "right")
 
     @cached_property
-    def passages(self) -> np.ndarray:
-        """Each token's."""
-        return np.repeat(np.arange(len(self.passage_lengths), dtype=np.int32), self.passage_lengths)
+    def _ends(self) -> list[np.ndarray]:
+        return [np.cumsum(lengths, dtype=np.intp) for lengths in (self.lengths, self.passage_lengths)]
 
     @cached_property
-    def _keys(self) -> np.ndarray:
-        return self.hashes >> 1 << 1
+    def _found(self) -> dict[str, np.ndarray]:
+        return {}
 
     def find_keyword(self, keyword: str) -> np.ndarray:
-        """As `Tokens.find_keyword`."""
-        if not len(term := _hashed(self.tokenizer.term(keyword)) << 1):
+        """As `Tokens.find_keyword`. Every step of a question asks again, so the places are kept."""
+        if keyword not in self._found:
+            self._found[keyword] = self._search(keyword)
+        return self._found[keyword]
+
+    def _search(self, keyword: str) -> np.ndarray:
+        if not len(term := _hashed(self.tokenizer.term(keyword)) << 1 | 1):
             return np.empty(0, np.intp)
-        starts = np.flatnonzero(self._keys[: max(len(self._keys) - len(term) + 1, 0)] == term[0])
+        starts = np.flatnonzero(self.hashes[: max(len(self.hashes) - len(term) + 1, 0)] | 1 == term[0])
         for step, key in enumerate(term[1:], start=1):
-            starts = starts[(self._keys[starts + step] == key) & (self.owners[starts + step] == self.owners[starts])]
+            starts = starts[self.hashes[starts + step] | 1 == key]
+        starts = starts[self.texts_of(starts) == self.texts_of(starts + len(term) - 1)]
         return starts[self.hashes[starts] & 1 == 1] if self.tokenizer.needs_capitals(keyword) else starts
 
     def among(self, examples: Sequence[str]) -> np.ndarray:

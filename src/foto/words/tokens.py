@@ -160,6 +160,9 @@ class Tokens:
             starts = starts[same_text & (self.key_ids[starts + step] == self.key_index[key])]
         return starts
 
+    def texts_of(self, tokens: np.ndarray) -> np.ndarray:
+        return self.owners[tokens]
+
     def find_keyword(self, keyword: str) -> np.ndarray:
         """Like `find`, for a keyword as typed."""
         starts = self.find(self.tokenizer.term(keyword))

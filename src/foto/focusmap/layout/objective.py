@@ -4,6 +4,7 @@ Points are dimensions by texts. Only the first ones move; the others hold still,
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ class Links(NamedTuple):
     first: np.ndarray
     second: np.ndarray
     weights: np.ndarray
+    incidence: Any = None
+    """For NumPy: texts by pairs, 1 at the first and -1 at the second. Its product sums twice as fast as counting."""
 
 
 class Focus(NamedTuple):
@@ -50,6 +53,8 @@ def attraction_gradient(points: Any, links: Links) -> Any:
     roomy = squared + tuning.ROOM
     strength = links.weights * squared * (roomy + tuning.ROOM) / (roomy * (squared * squared + roomy))
     forces = [strength * d for d in apart]
+    if links.incidence is not None:
+        return 2 * xp.stack([links.incidence @ force for force in forces])
     return 2 * xp.stack([totals(links.first, force, n) - totals(links.second, force, n) for force in forces])
 
 
@@ -89,15 +94,22 @@ def anchor_gradient(points: Any, focus: Focus) -> Any:
     return away * (focus.tied / xp.sqrt(1 + (away * away).sum(axis=0)))[None]
 
 
-def gradient(points: Any, links: Sequence[Links], attraction: Any, focus: Focus | None) -> Any:
-    """At the moving points."""
-    moving = (points if focus is None else focus.base).shape[1]
+def gradient(
+    points: Any, links: Sequence[Links], attraction: Any, focus: Focus | None, beside: Executor | None = None
+) -> Any:
+    """At the moving points. The neighbours' attraction is about half of the work, and `beside` can do the rest."""
+    rest = (
+        beside.submit(_unlinked_gradient, points, focus).result if beside else lambda: _unlinked_gradient(points, focus)
+    )
     attracted: Any = sum(attraction_gradient(points, piece) for piece in links)
-    total = attraction * attracted[:, :moving] + repulsion_gradient(points, moving)
+    return attraction * attracted[:, : (points if focus is None else focus.base).shape[1]] + rest()
+
+
+def _unlinked_gradient(points: Any, focus: Focus | None) -> Any:
     if focus is None:
-        return total
+        return repulsion_gradient(points, points.shape[1])
     sorting = tuning.MIXTURE + (tuning.KIND_MIXTURE - tuning.MIXTURE) * (
         focus.relevance.max(axis=0, initial=0) >= 0.5
     ).astype(points.dtype)
     asked = ranking_gradient(points, focus) + sorting[None] * mixture_gradient(points, focus)
-    return total + asked + tuning.ANCHOR * anchor_gradient(points, focus)
+    return repulsion_gradient(points, focus.base.shape[1]) + asked + tuning.ANCHOR * anchor_gradient(points, focus)

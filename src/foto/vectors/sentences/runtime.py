@@ -21,7 +21,7 @@ Network = Callable[[Pieces], np.ndarray]
 
 BATCH_TOKENS = 256
 """Few enough for a batch's activations to stay in the processor's cache."""
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 """Raised with each change to `bert_cpu`, so that no cached graph outlives it."""
 INPUTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "input_ids": np.asarray,

@@ -28,6 +28,8 @@ from foto.words.tokens import Tokens
 SIMILAR = 4
 MOST_CHARTED_GROUPS = 120
 SPELLING_SAMPLE = 20_000
+FIRST_SPELLINGS, FIRST_ROWS = 200, 40_000
+"""So many texts are read at once, from so many rows, which lie in a few shards."""
 LOWEST_CUTOFF = 0.01
 """The slider's. Below it no text needs a passage or a sentiment, and zeros pack well."""
 
@@ -146,8 +148,12 @@ class Payload:
             "quotes": _quotes(result, s, self.shown, near),
         }
 
-    def spellings(self, result: Result, s: int, sample: int = SPELLING_SAMPLE) -> list[str]:
-        return _spellings(result, s, self.shown.rows, sample)
+    def spellings(self, result: Result, s: int) -> list[str]:
+        return _spellings(result, s, self.shown.rows, SPELLING_SAMPLE)
+
+    def first_spellings(self, result: Result, s: int) -> list[str]:
+        """The common ones, quickly."""
+        return _spellings(result, s, self.shown.rows[:FIRST_ROWS], FIRST_SPELLINGS)
 
     def topic_findings(self, result: Result) -> list[list[dict[str, Any]]]:
         return self._findings(self._compared(result, "topics"), len(result.topics))
