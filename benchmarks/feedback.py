@@ -16,7 +16,7 @@ import foto
 
 ASPECTS = tomllib.loads(Path(__file__).with_name("feedback_aspects.toml").read_text("utf-8"))
 ENGLISH = [name for name in ASPECTS if not name.endswith("_de")]
-ROWS, CODED = 4000, 100
+ROWS, CODED, MARKED = 4000, 100, 20
 OPPOSITE = {"positive": "negative", "negative": "positive"}
 SYNONYMS = {
     "nhs_fft": "food,meals+drink|medication+tablets|cleanliness+hygiene|waiting time,delay+wait"
@@ -142,6 +142,26 @@ def teaching(data: Path) -> None:
     print(markdown(table, f"match_f1 on the other rows, after coding {CODED}", 2))
 
 
+def corrections(data: Path) -> None:
+    """Only errors are marked, as people do when they read a list."""
+    rows, rng = [], np.random.default_rng(0)
+    for name in ENGLISH:
+        texts = feedback(name, data)["text"]
+        for aspect in (own for own in ASPECTS[name] if own.get("headline") and "side" not in own):
+            truth, words = sides(feedback(name, data), aspect["pattern"]) != "", aspect["keywords"]
+            untaught = plain(name, data).focus({"a": words})
+            said = untaught.documents()["match_a"].to_numpy()
+            missed, false = (rng.permutation(np.flatnonzero(own))[:MARKED] for own in (truth & ~said, said & ~truth))
+            ways = {"missed texts": (missed, []), "false matches": ([], false), "both": (missed, false)}
+            for way, (like, unlike) in ways.items():
+                marked = foto.Aspect(words, "a", like=list(texts[like]), unlike=list(texts[unlike]))
+                match = untaught.focus([marked]).documents()["match_a"]
+                rows.append((way, f1_score(truth, said), f1_score(truth, match), match.sum() / truth.sum()))
+    table = pd.DataFrame(rows, columns=["marked", "match_f1 before", "after", "count over the truth"])
+    how = dict.fromkeys(table.columns[1:3], "mean") | {"count over the truth": "median"}
+    print(markdown(table.groupby("marked", sort=False).agg(how), f"After marking {MARKED} errors of a kind", 2))
+
+
 def steadiness(data: Path) -> None:
     changes = []
     for name, lists in SYNONYMS.items():
@@ -174,5 +194,5 @@ def neighbouring_codes(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = counts, calibration, teaching, steadiness, neighbouring_codes
+    parts = counts, calibration, teaching, corrections, steadiness, neighbouring_codes
     run_parts(__doc__, {part.__name__: part for part in parts})

@@ -112,7 +112,7 @@ def test_one_mark_changes_only_its_surroundings(analysis):
 def test_judgements_improve_the_aspect_and_are_never_used_to_score_it(analysis):
     documents = analysis.documents()
     truth = documents["match_refund"] | documents["topic"].eq(analysis.search("charged twice", 1)["topic"].iloc[0])
-    sheet = filled(analysis.audit_sheet("refund", 50), truth)
+    sheet = filled(analysis.audit_sheet("refund", 80), truth)
     taught, unseen = analysis.learn("refund", sheet), ~truth.index.isin(sheet["row"])
     before, after = (f1_score(truth[unseen], a.documents()["match_refund"][unseen]) for a in (analysis, taught))
     assert after > before + 0.02

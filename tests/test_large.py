@@ -42,6 +42,7 @@ foto.cli.main()
 def small_shards():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(splitting, "SHARD_ROWS", 500)
+        patch.setattr("foto.focusmap.tuning.FEWEST_SCREENED", 50)
         yield
 
 

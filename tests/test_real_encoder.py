@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import pytest
 from sklearn.metrics import f1_score
 
 import foto
@@ -29,14 +31,39 @@ def test_rare_narrow_and_absent_aspects_do_not_swell(analysis):
     assert counts["my parcel never arrived"] >= 20
 
 
-def test_in_a_large_and_varied_corpus_a_rare_aspect_does_not_slide_into_the_subject_around_it():
+def varied_texts():
     books = sorted((Path(__file__).parents[1] / "training/themes").glob("*.txt"))
     lines = [line.partition(" = ")[2] for book in books for line in book.read_text("utf-8").splitlines()]
-    texts = [clause for line in lines for clause in line.split(" | ")]
-    documents = foto.FocusMap(["coffee", "tea", "knee"], fast=True).fit(texts).analysis_.documents()
+    return [clause for line in lines for clause in line.split(" | ")]
+
+
+def test_in_a_large_and_varied_corpus_a_rare_aspect_does_not_slide_into_the_subject_around_it():
+    documents = foto.FocusMap(["coffee", "tea", "knee"], fast=True).fit(varied_texts()).analysis_.documents()
     for word in ("coffee", "tea", "knee"):
         hits = documents[f"why_{word}"].str.startswith("holds", na=False).sum()
         assert 5 <= hits <= documents[f"match_{word}"].sum() <= 1.35 * hits
+
+
+def test_the_rows_that_a_large_corpus_spares_the_full_scoring_hold_no_match(monkeypatch):
+    texts = varied_texts()
+    far = [text for text in texts if "parking" in text][:3]
+    aspects = [
+        foto.Aspect(["price", "cost"], "common"),
+        foto.Aspect(["coffee"], "rare"),
+        foto.Aspect(["rude staff"], "sided"),
+        foto.Aspect(["refund"], "taught", like=far),
+        foto.Aspect(["delivery"], "wide", cutoff=0.1),
+    ]
+    plain = foto.FocusMap(fast=True, sample_size=2000).fit(texts).analysis_
+    screened = plain.focus(aspects).documents()
+    monkeypatch.setattr("foto.focusmap.tuning.FEWEST_SCREENED", len(texts))
+    full = plain.focus(aspects).documents()
+    for name in (aspect.name for aspect in aspects):
+        answers = [f"{column}_{name}" for column in ("match", "quote", "sentiment")]
+        assert full[answers[0]].sum() >= 10
+        pd.testing.assert_frame_equal(screened[answers], full[answers])
+        assert screened[f"relevance_{name}"].sum() == pytest.approx(full[f"relevance_{name}"].sum(), rel=0.05)
+    assert (abs(screened["relevance_rare"] / full["relevance_rare"] - 1) > 1e-3).mean() > 0.5
 
 
 def test_a_rare_aspect_is_not_thrown_by_a_few_more_texts(analysis):

@@ -73,6 +73,20 @@ def test_a_mark_that_agrees_with_the_model_hardly_moves_the_count(analysis):
         assert asked.teach(mark).aspects()["matches"][0] == pytest.approx(count, rel=0.05)
 
 
+def test_marking_only_the_errors_mends_them_and_leaves_the_rest(analysis, documents):
+    """For this user a parcel's damage is a refund too, and a refund that is late is not."""
+    texts, matches = documents["text"], documents["match_refund"]
+    missed = texts[texts.str.contains("damaged|broken|crushed|cracked") & ~matches].drop_duplicates()[:20]
+    false = texts[texts.str.contains("still|waiting|yet|days|week") & matches].drop_duplicates()[:20]
+    assert min(len(missed), len(false)) >= 12
+    unrelated = texts.str.contains("password|log ?in|crash|battery|tracking") & ~matches
+    for like, unlike in ((missed, []), ([], false), (missed, false)):
+        marked = foto.Aspect(["refund", "money back"], "refund", like=list(like), unlike=list(unlike))
+        now = analysis.focus([marked]).documents()["match_refund"]
+        assert now[unrelated & ~texts.isin(like)].mean() < 0.02
+        assert now[matches & ~texts.isin(unlike)].mean() > 0.75
+
+
 def test_one_more_synonym_moves_a_count_little(analysis):
     words = {
         "a": ["refund", "money back"],

@@ -152,11 +152,12 @@ def _learn(
             learned, found = untaught(
                 _inputs(learned, coded, verdicts, reference).vectors[relevant][: tuning.MOST_PHRASES]
             )
-        inputs = Inputs.of(texts, labels, found)
-        correction = Correction.of(_inputs(learned, coded, verdicts, reference), relevant, inputs.centre())
+        inputs, shuffled = Inputs.of(texts, labels, found), np.argsort(sample.batch.encoded.ids)
+        unmarked = shuffled[labels.judged[shuffled] == 0]
+        correction = Correction.of(_inputs(learned, coded, verdicts, reference), relevant, inputs, unmarked)
         learned = learned.replace(correction=correction)
         found = learned.corrected(texts, found, inputs)
-        near_examples = np.unique(coded.neighbours[relevant, : tuning.BESIDE_EXAMPLE])
+        near_examples = np.unique(coded.neighbours[relevant])
     if sample.complete:
         vars(learned)["_of_sample"] = weakref.ref(sample.batch), found
         return learned

@@ -15,7 +15,6 @@ WITHIN_REACH: Final = 0.02  # the share of all rows that look for neighbours amo
 SCREEN_DEVIATIONS: Final = 5.0  # of the estimates' errors; a row so far below the cut-off is not scored in full
 LEAST_MARGIN: Final = 3.5  # the same in log-odds, since the errors are largest among the few texts near an aspect
 FEWEST_SCREENED: Final = 1000  # sampled texts without a keyword; fewer do not show those errors
-BESIDE_EXAMPLE: Final = 5  # a row with one of an example's nearest texts among its neighbours is scored in full
 MOSTLY_EXTRA: Final = 0.2  # with this share of extra texts in its kinds, the sample alone misplaces an aspect's rows
 GUIDES: Final = 10  # texts of the right topic beside which a stray is placed
 MOST_SEARCHED: Final = 4000  # bounds an exact search among an aspect's or a theme's texts

@@ -3,6 +3,9 @@
 Bayesian logistic regression whose prior mean is the untaught log-odds. It can shift the cut-off, change the trust in
 the ranking and in the keywords, and raise or lower the passages that are like a coded one. Its mode is unique, so the
 order of the examples does not matter, and an example that the model expected hardly moves it.
+
+People mark what is wrong, and pass over what is right. Taken for a fair sample, twenty corrections would say that the
+ranking is worthless. So some unmarked texts stand for those that were passed over, with the model's own verdicts.
 """
 
 from typing import NamedTuple
@@ -38,6 +41,13 @@ class Inputs(NamedTuple):
         vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(1e-12)[:, None]
         return cls(log_odds, hits, vectors, texts.whole.words)
 
+    def of_texts(self, texts: np.ndarray) -> "Inputs":
+        return Inputs(self.log_odds[texts], self.hits[texts], self.vectors[texts], self.words[texts])
+
+    def followed_by(self, other: "Inputs") -> "Inputs":
+        log_odds, hits, vectors = map(np.concatenate, zip(self[:3], other[:3], strict=True))
+        return Inputs(log_odds, hits, vectors, sparse.vstack([self.words, other.words], "csr"))
+
     def centre(self) -> np.ndarray:
         """Of the aspect. Seen from there its texts differ, so a mark on one does not speak for all."""
         return normalised(expit(self.log_odds) ** 2) @ self.vectors
@@ -51,41 +61,71 @@ class Inputs(NamedTuple):
         return tuning.SUREST * np.tanh(self.log_odds / tuning.SUREST)
 
 
+def passed_over(examples: Inputs, relevant: np.ndarray, log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Texts that stand for those which the coder saw and left, and for how many each stands.
+
+    On either side of the cut-off, there are as many as it takes to come upon the examples' unexpected errors. So rows
+    that were drawn at random, or for being doubtful, get next to none. `log_odds` are of the unmarked texts, shuffled.
+    """
+    said, chosen, counts = examples.log_odds >= 0, [], []
+    for matching in (False, True):
+        own, others = said == matching, np.flatnonzero((log_odds >= 0) == matching)
+        expected = _error_chances(examples.log_odds[own]).sum() + tuning.EXCUSED * (said == relevant).sum()
+        rate = max(_error_chances(log_odds[others]).sum() / max(len(others), 1), tuning.LEAST_ERROR_RATE)
+        seen = max((relevant[own] != matching).sum() - expected, 0) / rate
+        chosen.append(others := others[: min(int(np.ceil(seen)), tuning.MOST_PASSED_OVER)])
+        counts.append(np.full(len(others), seen / max(len(others), 1)))
+    return np.concatenate(chosen), np.concatenate(counts)
+
+
+def _error_chances(log_odds: np.ndarray) -> np.ndarray:
+    return tuning.ERRORS_ALLOWED * expit(-abs(log_odds))
+
+
 class Correction(Record, frozen=True):
     centre: np.ndarray
     trait_weights: np.ndarray
+    direction: np.ndarray
     examples: np.ndarray
     example_weights: np.ndarray
     word_weights: np.ndarray
+    lean: float
 
     @classmethod
-    def of(cls, examples: Inputs, relevant: np.ndarray, centre: np.ndarray) -> "Correction":
-        """Laplace's method in the dual: Newton's steps to the mode, where the correction is covariance @ weights."""
-        trust = _trust(len(relevant))
-        traits, vectors, prior = examples.traits(), unit(examples.vectors - centre), examples.prior()
-        covariance, weights = trust * traits @ traits.T + _kernel(vectors @ vectors.T, trust), np.zeros(len(relevant))
-        covariance += tuning.WORDS**2 * (examples.words @ examples.words.T).toarray()
-        for _ in range(tuning.NEWTON_STEPS):
-            chance = expit(prior + covariance @ weights)
-            curvature = (chance * (1 - chance)).clip(0.02)
-            step = np.linalg.solve(np.eye(len(weights)) + curvature[:, None] * covariance, relevant - chance - weights)
-            weights += 0.7 * step
-            if np.abs(step).max() < 1e-4:
-                break
-        return cls(centre, trust * traits.T @ weights, vectors, weights, tuning.WORDS**2 * weights @ examples.words)
+    def of(cls, examples: Inputs, relevant: np.ndarray, corpus: Inputs, unmarked: np.ndarray) -> "Correction":
+        """`unmarked` are the corpus's other texts, in a random order."""
+        chosen, counts = passed_over(examples, relevant, corpus.log_odds[unmarked])
+        both, n = examples.followed_by(corpus.of_texts(unmarked[chosen])), len(relevant)
+        trust, centre, traits, prior = _trust(n), corpus.centre(), both.traits(), both.prior()
+        cosines = (vectors := unit(both.vectors - centre)) @ vectors.T
+        covariance = trust * (traits @ traits.T + tuning.DIRECTION**2 * cosines)
+        covariance += tuning.WORDS**2 * (both.words @ both.words.T).toarray()
+        covariance[:n, :n] += _nearby(cosines[:n, :n])  # a text that stands for many says nothing of its neighbours
+        weights = _mode(prior, covariance, np.r_[relevant, prior[n:] >= 0], np.r_[np.ones(n), counts])
+        return cls(
+            centre,
+            trait_weights=trust * weights @ traits,
+            direction=trust * tuning.DIRECTION**2 * weights @ vectors,
+            examples=vectors[:n],
+            example_weights=weights[:n],
+            word_weights=tuning.WORDS**2 * weights @ both.words,
+            # The verdicts of those passed over have the untaught model's lean already.
+            lean=float(trust * tuning.TAUGHT_LEAN * n / (n + counts.sum())),
+        )
 
     def relevance(self, inputs: Inputs) -> np.ndarray:
-        trust, blocks = _trust(len(self.examples)), 1 + len(inputs.vectors) * len(self.examples) // 4_000_000
-        cosines = (along_from(self.centre, block, self.examples) for block in np.array_split(inputs.vectors, blocks))
-        near = np.concatenate([self.example_weights @ _kernel(own, trust) for own in cosines])
-        near += inputs.words @ self.word_weights
-        return expit(inputs.prior() + inputs.traits() @ self.trait_weights + near + trust * tuning.TAUGHT_LEAN)
+        directions = np.vstack([self.direction, self.examples])
+        blocks = np.array_split(inputs.vectors, 1 + len(inputs.vectors) * len(directions) // 4_000_000)
+        products = (along_from(self.centre, block, directions) for block in blocks)
+        near = np.concatenate([own[0] + self.example_weights @ _nearby(own[1:]) for own in products])
+        near += inputs.words @ self.word_weights + self.lean
+        return expit(inputs.prior() + inputs.traits() @ self.trait_weights + near)
 
     def attention(self, texts: Texts, untaught: np.ndarray) -> np.ndarray:
         """The same directions show which passage a taught match owes its place to."""
-        direction = _trust(len(self.examples)) * tuning.DIRECTION**2 * self.example_weights @ self.examples
         scores = (
-            along_from(self.centre, texts.parts.meaning, direction[None])[0] + texts.parts.words @ self.word_weights
+            along_from(self.centre, texts.parts.meaning, self.direction[None])[0]
+            + texts.parts.words @ self.word_weights
         )
         scores += np.log(untaught + 1e-30)
         return np.exp(texts.passages.below_best(scores))
@@ -95,5 +135,19 @@ def _trust(examples: int) -> float:
     return (examples / (examples + tuning.HALF_TRUST)) ** 2
 
 
-def _kernel(cosines: np.ndarray, trust: float) -> np.ndarray:
-    return trust * tuning.DIRECTION**2 * cosines + tuning.NEARBY**2 * np.exp((cosines - 1) / tuning.NEARBY_REACH)
+def _nearby(cosines: np.ndarray) -> np.ndarray:
+    return tuning.NEARBY**2 * np.exp((cosines - 1) / tuning.NEARBY_REACH)
+
+
+def _mode(prior: np.ndarray, covariance: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Laplace's method in the dual: Newton's steps to the mode, where the correction is covariance @ weights."""
+    weights = np.zeros(len(prior))
+    for _ in range(tuning.NEWTON_STEPS):
+        chance = expit(prior + covariance @ weights)
+        curvature = counts * (chance * (1 - chance)).clip(0.02)
+        slope = counts * (targets - chance) - weights
+        step = np.linalg.solve(np.eye(len(weights)) + curvature[:, None] * covariance, slope)
+        weights += 0.7 * step
+        if np.abs(step).max() < 1e-4:
+            break
+    return weights
