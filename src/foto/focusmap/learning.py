@@ -19,6 +19,7 @@ from foto.focusmap.screening import Screen
 from foto.labels import members
 from foto.progress import silent
 from foto.records import Record
+from foto.relevance.keywords import with_compounds
 from foto.relevance.learner import PassageScorer
 from foto.relevance.protocol import Labels, Prediction, Scorer, Texts
 from foto.relevance.teaching import Correction, Inputs
@@ -34,7 +35,13 @@ class Extra(Record, frozen=True):
     subset: Subset
     words: sparse.csr_array
     reach: float
-    """Only a text that is screened this high looks for neighbours among them."""
+    """Only a text with a rough score this high looks for neighbours among them."""
+
+    @classmethod
+    def of(cls, drawn: Oversample, sampled: np.ndarray) -> "Extra":
+        """`sampled` are the sample's rough scores. No extra text was drawn from below its first AROUND_HITS."""
+        share = min(tuning.WITHIN_REACH, tuning.AROUND_HITS / len(sampled))
+        return cls(drawn.extra, drawn.batch.words, float(np.quantile(sampled, 1 - share)))
 
 
 class Learned(Record, frozen=True):
@@ -48,11 +55,11 @@ class Learned(Record, frozen=True):
     def predict(self, batch: Batch, labels: Labels, reference: Reference, cutoff: float) -> Prediction:
         if (known := vars(self).get("_of_sample")) and known[0]() is batch:
             return known[1]
-        if not (self.screen and isinstance(self.scorer, PassageScorer)):
+        if not self.screen:
             return self._in_full(batch, labels, reference)
         passages, rough = batch.encoded.passages, self.scorer.rough_score(batch.encoded.vectors, batch.words)
-        relevance, possible = self.screen.sift(rough, batch.neighbours, cutoff)
-        possible |= labels.accepted | self.scorer.is_named_in(batch.index, passages)
+        relevance, possible = self.screen.sift(batch, rough, cutoff)
+        possible |= labels.accepted
         possible |= rough >= (self.extra.reach if self.extra else np.inf)  # the sample's graph knows nothing of those
         attention = np.ones(len(passages.spans), np.float32)
         if len(chosen := np.flatnonzero(possible)):
@@ -125,44 +132,37 @@ def _learn(
     read: dict[tuple[str, ...], Batch],
 ) -> Learned:
     reference, learner, labels = sample.reference, sample.learner(reader), Labels.of(aspect, sample.batch.index)
+    texts, near_examples = learner.texts, []
     if drawn:
         weights = np.r_[drawn.weights(sample.batch), drawn.weights(drawn.batch)]
         learner = sample.learner_with(drawn.batch, weights, reader)
 
     def untaught(examples: np.ndarray | None = None) -> tuple[Learned, Prediction]:
-        """With what it says of the sample."""
+        """With what it says of the sample, whose texts the learner has first."""
         scorer = learner.learn(aspect, side, examples)
-        if not drawn:
-            return Learned(scorer, None, side), scorer.predict(learner.texts, labels)
-        reach = np.quantile(
-            _rough_score(scorer, sample), 1 - min(tuning.WITHIN_REACH, tuning.AROUND_HITS / len(reference))
-        )
         relevance, attention = scorer.predict(learner.texts, Labels.of(aspect, learner.texts.index))
-        found = Prediction(relevance[: len(reference)], attention[: sample.batch.passage_words.shape[0]])
-        return Learned(scorer, Extra(drawn.extra, drawn.batch.words, float(reach)), side), found
+        found = Prediction(relevance[: len(texts.whole)], attention[: len(texts.parts)])
+        return Learned(scorer, drawn and Extra.of(drawn, _rough_score(scorer, sample)), side), found
 
-    (learned, found), near_examples = untaught(), np.empty(0, np.int32)
-    if aspect.like or aspect.unlike:
-        if (examples := tuple(sorted({*aspect.like, *aspect.unlike}))) not in read:
-            read[examples] = _coded(examples, sample, drawn, reader)
-        coded, texts = read[examples], sample.learner(reader).texts
+    learned, found = untaught()
+    if examples := tuple(sorted({*aspect.like, *aspect.unlike})):
+        coded = read[examples] = read.get(examples) or _coded(examples, sample, drawn, reader)
         relevant = (verdicts := Labels.of(aspect, coded.index)).judged > 0
         if (found.relevance >= 0.5).sum() < tuning.FEWEST_FOUND and relevant.any():
             # The keywords find next to nothing, so the examples have to say what the aspect is.
-            learned, found = untaught(
-                _inputs(learned, coded, verdicts, reference).vectors[relevant][: tuning.MOST_PHRASES]
-            )
+            vectors = _inputs(learned, coded, verdicts, reference).vectors
+            learned, found = untaught(vectors[relevant][: tuning.MOST_PHRASES])
         inputs, shuffled = Inputs.of(texts, labels, found), np.argsort(sample.batch.encoded.ids)
         unmarked = shuffled[labels.judged[shuffled] == 0]
         correction = Correction.of(_inputs(learned, coded, verdicts, reference), relevant, inputs, unmarked)
-        learned = learned.replace(correction=correction)
+        learned, near_examples = learned.replace(correction=correction), np.unique(coded.neighbours[relevant]).tolist()
         found = learned.corrected(texts, found, inputs)
-        near_examples = np.unique(coded.neighbours[relevant])
     if sample.complete:
-        vars(learned)["_of_sample"] = weakref.ref(sample.batch), found
-        return learned
-    known = found.relevance, _rough_score(learned.scorer, sample), reference.affinities.graph
-    return learned.replace(screen=Screen.of(*known, (labels.keyword < 0) & (labels.judged == 0), near_examples))
+        vars(learned)["_of_sample"] = weakref.ref(sample.batch), found  # spares scoring it again
+    elif screen := Screen.of(found.relevance, _rough_score(learned.scorer, sample), texts.graph, labels):
+        screen = screen.replace(keywords=with_compounds(aspect.keywords, learner), near_examples=near_examples)
+        return learned.replace(screen=screen)
+    return learned
 
 
 def _rough_score(scorer: Scorer, sample: Sample) -> np.ndarray:

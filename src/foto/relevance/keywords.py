@@ -96,13 +96,8 @@ class KeywordModel(Record, frozen=True):
         if corpus.embed:
             vectors += [corpus.embed([keyword, *_content_words(keyword, tokenizer)]) for keyword in aspect.keywords]
             vectors += [corpus.embed([aspect.description])] if aspect.description else []
-        keywords = list(aspect.keywords)
-        if not COMPOUNDING.isdisjoint(str(tokenizer.language).split(",")):
-            # "Ticketautomat" is about tickets. A shorter stem would turn up in other words by accident.
-            stems = [term[0] for term in map(tokenizer.term, keywords) if len(term) == 1 and len(term[0]) >= 4]
-            named = zip(corpus.vocabulary.terms, corpus.vocabulary.labels, strict=True)
-            keywords += [label for (key, *_), label in named if any(_is_compound(key, stem) for stem in stems)]
-        return cls(keywords, [*aspect.strike, *aspect.exclude], [Phrase.of(own, corpus) for own in vectors])
+        phrases = [Phrase.of(own, corpus) for own in vectors]
+        return cls(with_compounds(aspect.keywords, corpus), [*aspect.strike, *aspect.exclude], phrases)
 
     def scores(self, texts: Texts) -> tuple[Columns, np.ndarray, Hits]:
         """For each text, and one score for each passage."""
@@ -157,6 +152,15 @@ class KeywordModel(Record, frozen=True):
             "usual_cosine": usual,
             "cosine_spread": np.sqrt(shares @ (cosine - usual) ** 2),
         }
+
+
+def with_compounds(keywords: Sequence[str], corpus: Corpus) -> list[str]:
+    """In German, a "Ticketautomat" is about tickets. A stem of under four letters would turn up by accident."""
+    if COMPOUNDING.isdisjoint(str((tokenizer := corpus.texts.index.tokenizer).language).split(",")):
+        return list(keywords)
+    stems = [term[0] for term in map(tokenizer.term, keywords) if len(term) == 1 and len(term[0]) >= 4]
+    named = zip(corpus.vocabulary.terms, corpus.vocabulary.labels, strict=True)
+    return [*keywords, *(label for (key, *_), label in named if any(_is_compound(key, stem) for stem in stems))]
 
 
 def _is_compound(word: str, stem: str) -> bool:

@@ -25,8 +25,6 @@ from foto.relevance.propagation import Propagation
 from foto.relevance.protocol import Labels, Prediction, Texts
 from foto.relevance.rarity import drift, rarity, swelling
 from foto.relevance.seeds import SeedModel
-from foto.vectors.passages import Passages
-from foto.words.index import WordIndex
 
 
 class Evidence(NamedTuple):
@@ -53,10 +51,6 @@ class PassageScorer(Record, frozen=True, tag="passages"):
 
     def rough_score(self, vectors: np.ndarray, words: sparse.csr_array) -> np.ndarray:
         return along(vectors, self.propagation.direction[None])[0]
-
-    def is_named_in(self, index: WordIndex, passages: Passages) -> np.ndarray:
-        """For each text, whether it holds all the words of a keyword."""
-        return passages.highest(Hits.of(self.keywords.keywords, [], index).scattered) > 0
 
     def predict(self, texts: Texts, labels: Labels) -> Prediction:
         known = vars(self).get("_of_training")
