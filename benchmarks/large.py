@@ -2,6 +2,8 @@
 
 import time
 import tomllib
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -17,6 +19,7 @@ from foto.vectors.sentences.encoder import Encoder
 from foto.vectors.sentences.files import DEFAULT_ENCODER
 from foto.vectors.tuning import CANDIDATES, NEIGHBOURS
 
+RARE = tomllib.loads(Path(__file__).with_name("rare_aspects.toml").read_text("utf-8"))
 PLANTED = {
     ("banking77", "passcode_forgotten"): ["passcode"],
     ("banking77", "apple_pay_or_google_pay"): ["Apple Pay", "Google Pay"],
@@ -61,10 +64,15 @@ def planted(data: Path) -> None:
     print(markdown(pd.DataFrame(rows).T.rename_axis("keywords"), "100 planted texts for each"))
 
 
-def rare(data: Path) -> None:
+@cache
+def eighth(data: Path) -> tuple[pd.DataFrame, foto.Analysis]:
     table = pd.read_parquet(data / "reddit_titles.parquet").sample(125_000, random_state=1, ignore_index=True)
-    analysis, rows = foto.FocusMap().fit(table).analysis_, []
-    for use, aspects in tomllib.loads(Path(__file__).with_name("rare_aspects.toml").read_text("utf-8")).items():
+    return table, foto.FocusMap().fit(table).analysis_
+
+
+def rare(data: Path) -> None:
+    (table, analysis), rows = eighth(data), []
+    for use, aspects in RARE.items():
         documents = analysis.focus({f"a{s}": own.split(", ") for s, own in enumerate(aspects)}).documents()
         for s, subreddits in enumerate(aspects.values()):
             matches, hits = documents[f"match_a{s}"], documents[f"why_a{s}"].str.startswith("holds", na=False)
@@ -73,6 +81,20 @@ def rare(data: Path) -> None:
             rows.append((use, *f1, matches.sum() > 2 * truth.sum(), matches.sum() < truth.sum() / 2))
     columns = ["aspects", "keyword_f1", "match_f1", "over twice the truth", "under half of it"]
     print(markdown(pd.DataFrame(rows, columns=columns).groupby("aspects", sort=False).mean(), "Rare aspects"))
+
+
+def screen(data: Path) -> None:
+    """Against scoring every row in full."""
+    (table, analysis), rows = eighth(data), []
+    plain = [foto.Aspect(own.split(", "), f"a{s}") for s, own in enumerate(RARE["further"])]
+    examples = (table["text"][table["label"].isin(own.split())][:5] for own in RARE["further"].values())
+    taught = [replace(aspect, like=list(like)) for aspect, like in zip(plain, examples, strict=True)]
+    for kind, asked in (("by keywords", plain), ("with five examples", taught)):
+        screened = analysis.focus(asked).documents().filter(regex="^match_")
+        with patch("foto.focusmap.tuning.FEWEST_SCREENED", len(table)):
+            full = analysis.focus(asked).documents().filter(regex="^match_")
+        rows.append((kind, full.sum(axis=None), (full & ~screened).sum(axis=None), (screened & ~full).sum(axis=None)))
+    print(markdown(pd.DataFrame(rows, columns=["aspects", "matches", "lost", "gained"]).set_index("aspects"), "Screen"))
 
 
 def recall(data: Path) -> None:
@@ -93,4 +115,4 @@ def recall(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"exact": exact, "planted": planted, "rare": rare, "recall": recall})
+    run_parts(__doc__, {"exact": exact, "planted": planted, "rare": rare, "screen": screen, "recall": recall})

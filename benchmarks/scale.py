@@ -11,10 +11,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from markdown_table import markdown
+from peers import in_server
 from playwright.sync_api import Page, sync_playwright
 from processes import foto_command, timed
 
 ASPECTS = ["--aspect", "cats=cat,kitten", "--aspect", "music=album,song", "--aspect", "election"]
+QUESTIONS = ["dog", "chess", "coffee", "game", "bike"]
 SOFTWARE = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
 # From the key to the second frame after it, by which time list and map have both been drawn.
 TYPE = """async (query) => {
@@ -61,7 +63,7 @@ def served(page: Page, folder: Path) -> None:
     server = subprocess.Popen(foto_command("serve", folder, "--no-browser"), stdout=subprocess.PIPE, text=True)
     try:
         opened(page, server.stdout.readline().split()[1], "The server's page")
-        for aspect in ("dog", "chess", "coffee"):
+        for aspect in ("tea", "piano", "garden"):
             page.get_by_label("New aspect").fill(aspect)
             start = time.perf_counter()
             page.get_by_role("button", name="Add", exact=True).click()
@@ -99,6 +101,8 @@ def main() -> None:
         print(markdown(table.pivot_table("value", "command", "figure", sort=False), "Growth", 2), flush=True)
         if not arguments.fast:
             in_browser(out)
+        live = in_server(out / "fit", QUESTIONS)
+        print("Without a browser, in seconds:", ", ".join(f"{name} {seconds:.1f}" for name, seconds in live.items()))
 
 
 if __name__ == "__main__":

@@ -97,6 +97,11 @@ def test_a_name_that_the_tagger_does_not_know_is_told_by_its_place():
     assert "Priya" not in named([own.format("Priya") for own in said * 2], ["The parcel is late."] * 3)[0]
 
 
+def test_a_rare_spelling_of_a_stop_word_does_not_borrow_its_uses_for_a_name():
+    lost = [f"Where is your {thing}?" for thing in ("parcel", "driver", "refund", "invoice", "parcel", "van") * 3]
+    assert named([*lost, "I need the ur number", "Ur is wrong"], ["The app is slow."] * 9)[0] == "Parcel"
+
+
 def test_like_groups_get_different_names():
     assert len(set(names := named(["The parcel is late."] * 3, ["The parcel is late."] * 3, ["Very good"] * 3))) == 3
     assert names[2] == "“Very good”"

@@ -142,7 +142,7 @@ def _learn(
         scorer = learner.learn(aspect, side, examples)
         relevance, attention = scorer.predict(learner.texts, Labels.of(aspect, learner.texts.index))
         found = Prediction(relevance[: len(texts.whole)], attention[: len(texts.parts)])
-        return Learned(scorer, drawn and Extra.of(drawn, _rough_score(scorer, sample)), side), found
+        return Learned(scorer, Extra.of(drawn, _rough_score(scorer, sample)) if drawn else None, side), found
 
     learned, found = untaught()
     if examples := tuple(sorted({*aspect.like, *aspect.unlike})):

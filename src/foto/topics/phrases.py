@@ -90,6 +90,7 @@ class NounPhrases(Grammar):
         self.vague, self.empty = (
             self._are(words.split() if self.language == "en" else []) for words in (_VAGUE, _EMPTY)
         )
+        self.empty |= ~tokens.is_content_key
 
     def _are(self, words: Sequence[str]) -> np.ndarray:
         return np.isin(np.arange(len(self.tokens.keys)), [self._key_of.get(word, -1) for word in words])

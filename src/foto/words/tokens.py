@@ -143,6 +143,12 @@ class Tokens:
         return content
 
     @cached_property
+    def is_content_key(self) -> np.ndarray:
+        """A key counts with all its spellings, so one that is mostly a stop word ("this", "tis") describes nothing."""
+        uses, as_content = (np.bincount(self.key_ids, own, len(self.keys)) for own in (None, self.is_content))
+        return 2 * as_content >= uses
+
+    @cached_property
     def _by_key(self) -> tuple[np.ndarray, np.ndarray]:
         ends = np.cumsum(np.bincount(self.key_ids, minlength=len(self.key_index)))
         return np.argsort(self.key_ids, kind="stable"), np.r_[0, ends]

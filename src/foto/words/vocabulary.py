@@ -67,8 +67,7 @@ def build_vocabulary(tokens: Tokens, max_terms: int = MAX_TERMS) -> Vocabulary:
         return Vocabulary([(key,) for key in keys], keys)
     content = tokens.is_content
     spread = _texts_holding(tokens.key_ids[content], tokens.owners[content], len(keys))
-    # A key counts with all its spellings, so one that is mostly a stop word ("doing", "done") stays out.
-    spread[2 * np.bincount(tokens.key_ids, content, len(keys)) < np.bincount(tokens.key_ids, minlength=len(keys))] = 0
+    spread[~tokens.is_content_key] = 0
     least = 2 if np.count_nonzero(spread > 1) >= FEW_WORDS else 1
     candidates: dict[Term, int] = {(keys[i],): spread[i] for i in np.flatnonzero(spread >= least)}
     candidates |= {(keys[first], keys[second]): n for first, second, n in _phrases(tokens, spread)}
