@@ -1,7 +1,9 @@
 """Typed, frozen values that are saved as JSON beside safetensors. Neither can carry code."""
 
 import json
+import mmap
 from collections.abc import Mapping
+from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -70,3 +72,16 @@ class Saved(NamedTuple):
 
 def as_bytes(arrays: Mapping[str, np.ndarray]) -> bytes:
     return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+
+
+def mapped_arrays(file: Path) -> dict[str, np.ndarray]:
+    """A safetensors file's arrays, read only where they are used. The library itself gives NumPy nothing but copies."""
+    with file.open("rb") as opened:
+        content = mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)
+    start = 8 + int.from_bytes(content[:8], "little")
+
+    def array(dtype: str, shape: list[int], data_offsets: list[int]) -> np.ndarray:
+        kind = "?" if dtype == "BOOL" else f"<{dtype[0].lower()}{int(dtype[1:]) // 8}"
+        return np.frombuffer(content, kind, prod(shape), start + data_offsets[0]).reshape(shape)
+
+    return {name: array(**entry) for name, entry in json.loads(content[8:start]).items()}

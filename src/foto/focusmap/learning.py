@@ -25,6 +25,7 @@ from foto.relevance.protocol import Labels, Prediction, Scorer, Texts
 from foto.relevance.teaching import Correction, Inputs
 from foto.relevance.tuning import MOST_EXAMPLES
 from foto.relevance.whole_texts import GraphScorer
+from foto.vectors.lookup import Extended
 from foto.vectors.neighbours import Features, as_graph
 from foto.words.index import among
 
@@ -42,6 +43,12 @@ class Extra(Record, frozen=True):
         """`sampled` are the sample's rough scores. No extra text was drawn from below its first AROUND_HITS."""
         share = min(tuning.WITHIN_REACH, tuning.AROUND_HITS / len(sampled))
         return cls(drawn.extra, drawn.batch.words, float(np.quantile(sampled, 1 - share)))
+
+    def lookup(self, reference: Reference) -> Extended:
+        """Made once for all shards."""
+        if "_lookup" not in vars(self):
+            vars(self)["_lookup"] = reference.lookup.extended(Features(self.subset.encoded.meaning, self.words))
+        return vars(self)["_lookup"]
 
 
 class Learned(Record, frozen=True):
@@ -86,8 +93,7 @@ class Learned(Record, frozen=True):
             encoded = extra.subset.encoded
             known, size = batch.known(reference, encoded), size + len(encoded)
             near = np.flatnonzero(self.scorer.rough_score(batch.encoded.meaning, batch.words) >= extra.reach)
-            more = Features(encoded.meaning, extra.words)
-            neighbours[near] = reference.lookup.with_extra(batch.features[near], neighbours[near], more, known[near])
+            neighbours[near] = extra.lookup(reference).neighbours(batch.features[near], neighbours[near], known[near])
         return batch.texts(as_graph(neighbours, size), known)
 
 

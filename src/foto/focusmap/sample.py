@@ -77,10 +77,10 @@ class Sample:
 
     def _neighbours_with(self, extra: Batch, passages: Passages, meaning: np.ndarray) -> np.ndarray:
         """Of all texts, once the extra ones follow the sample's."""
-        old, lookup, n = self.reference.affinities, self.reference.lookup, len(self.texts)
-        own = lookup.with_extra(extra.features, extra.neighbours, extra.features, n + np.arange(len(extra.features)))
+        old, lookup, n = self.reference.affinities, self.reference.lookup.extended(extra.features), len(self.texts)
+        own = lookup.neighbours(extra.features, extra.neighbours, n + np.arange(len(extra.features)))
         neighbours, near = np.vstack([old.neighbours, own]), np.unique(extra.neighbours[:, : tuning.LINKED_BACK])
-        neighbours[near] = lookup.with_extra(old.features[near], old.neighbours[near], extra.features)
+        neighbours[near] = lookup.neighbours(old.features[near], old.neighbours[near])
         return across_languages(neighbours, passages, meaning, n).astype(np.int32)
 
     @property

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file
 from scipy import sparse
 
 from foto import __version__
@@ -18,7 +17,7 @@ from foto.focusmap.encoding import Distinct, Encoded
 from foto.focusmap.reader import Reader
 from foto.focusmap.reference import LINKS, Batch, Reference
 from foto.progress import Progress
-from foto.records import Record, as_bytes
+from foto.records import Record, as_bytes, mapped_arrays
 from foto.sentiment.opinions import question_lean
 from foto.table.shards import ShardedTable, read_texts
 from foto.vectors.passages import Passages
@@ -77,8 +76,8 @@ class DiskShard(Record, frozen=True):
         return self.aside.own(read_texts(self.table, self.column, rows), np.arange(self.size) if rows is None else rows)
 
     def distinct(self) -> Distinct:
-        """The vectors are mapped, not read: first the texts', then the passages'."""
-        saved, vectors = read_saved(self.keys, load_file), _mapped(self.vectors)
+        """Its arrays are mapped, not read. The vectors are first the texts', then the passages'."""
+        saved, vectors = read_saved(self.keys, mapped_arrays), _mapped(self.vectors)
         n, saved["vectors"] = len(saved["keys"]), vectors[len(saved["keys"]) :]
         saved = saved if "counts" in saved else whole_passages(n) | saved
         passages = Passages(*(saved[name] for name in Passages.__struct_fields__))
@@ -86,7 +85,7 @@ class DiskShard(Record, frozen=True):
 
     def opened(self, reference: Reference) -> tuple[Distinct, Batch]:
         assert self.links
-        saved, distinct = read_saved(self.links, load_file), self.distinct()
+        saved, distinct = read_saved(self.links, mapped_arrays), self.distinct()
         index = WordIndex(reference.tokenizer, *(saved.get(name, saved["lengths"]) for name in _INDEX))
 
         def matrix(name: str) -> sparse.csr_array:

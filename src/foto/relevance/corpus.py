@@ -66,8 +66,9 @@ class Corpus:
         self.holds = texts.parts.words.sign()
         self.term_rates = self.passage_shares @ self.holds
         # Where a sample is dense its texts are neighbours for that reason alone, and any aspect would look cohesive.
-        links = texts.graph * rows[None]
-        self.links = sparse.csr_array(links * (self.shares / links.sum(axis=1))[:, None])
+        self.links = links = texts.graph.copy()
+        links.data *= rows[links.indices]
+        links.data *= np.repeat(self.shares / (texts.graph @ rows), np.diff(links.indptr))
         self.incoming = self.links.sum(axis=0)
 
     def _studied(self) -> Study:
