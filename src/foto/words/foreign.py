@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
 
 from foto.text import counted
 from foto.words.detection import classifier
@@ -24,27 +24,24 @@ SURE, LIKELY = (0.6, 25), (0.85, 10)
 
 The second is enough for a language that other texts have shown to be there.
 """
+KEPT_RUNS = 100_000
+"""About 20 MB. Every shard is asked twice, and the shards share most of their words."""
 _WORD = re.compile(r"[^\W\d_]+")
 _HANDLE = re.compile(r"[@#]\w+")
 _BEYOND_LATIN = "\u0370"
 
 
-class _Unknown(dict[str, int]):
-    """The unknown words in each run of characters between spaces, worked out once."""
-
-    def __init__(self, language: str) -> None:
-        self.language = language
-
-    def __missing__(self, run: str) -> int:
-        words = [word for word in _WORD.findall(run.lower()) if not is_word_of(word, self.language)]
-        # A script may have no spaces, and then one run is a whole sentence.
-        self[run] = sum(len(set(word)) if max(word) >= _BEYOND_LATIN else 1 for word in words)
-        return self[run]
+@lru_cache(KEPT_RUNS)
+def _unknown_words(language: str, run: str) -> int:
+    """In a run of characters between spaces."""
+    words = [word for word in _WORD.findall(run.lower()) if not is_word_of(word, language)]
+    # A script may have no spaces, and then one run is a whole sentence.
+    return sum(len(set(word)) if max(word) >= _BEYOND_LATIN else 1 for word in words)
 
 
 def _dictionary_test(main: str, fewest: int, most_known: float) -> Callable[[str], tuple[str, int, float] | None]:
     """For a text that fails it: its plain form, its unknown words, and the share of its letters in known ones."""
-    unknown = _Unknown(main).__getitem__
+    unknown = partial(_unknown_words, main)
 
     def failed(text: str) -> tuple[str, int, float] | None:
         if sum(map(unknown, (text := text[:BEGINNING]).split())) < fewest:
