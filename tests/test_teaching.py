@@ -87,6 +87,15 @@ def test_marking_only_the_errors_mends_them_and_leaves_the_rest(analysis, docume
         assert now[matches & ~texts.isin(unlike)].mean() > 0.75
 
 
+def test_random_rows_widen_an_aspect_whose_keywords_found_only_half_of_it(analysis):
+    both = analysis.focus({"parcel": ["parcel", "delivery"], "wanted": ["refund", "money back"]}).documents()
+    truth = pd.DataFrame({"refund": both["match_parcel"] | both["match_wanted"]})
+    sheet = coded(pd.DataFrame({"row": both.dropna(subset="x")["row"].sample(100, random_state=0)}), truth)
+    count = analysis.teach(sheet).aspects()["matches"][0]
+    assert analysis.aspects()["matches"][0] < truth["refund"].sum() / 2
+    assert count == pytest.approx(truth["refund"].sum(), rel=0.25)
+
+
 def test_one_more_synonym_moves_a_count_little(analysis):
     words = {
         "a": ["refund", "money back"],

@@ -68,9 +68,11 @@ def passed_over(examples: Inputs, relevant: np.ndarray, log_odds: np.ndarray) ->
     that were drawn at random, or for being doubtful, get next to none. `log_odds` are of the unmarked texts, shuffled.
     """
     said, chosen, counts = examples.log_odds >= 0, [], []
+    # A fair sample shows itself by examples that agree, and may hold as many errors as matches.
+    excused = (said == relevant).sum() * (tuning.EXCUSED + (log_odds >= 0).sum() / max(len(log_odds), 1))
     for matching in (False, True):
         own, others = said == matching, np.flatnonzero((log_odds >= 0) == matching)
-        expected = _error_chances(examples.log_odds[own]).sum() + tuning.EXCUSED * (said == relevant).sum()
+        expected = _error_chances(examples.log_odds[own]).sum() + excused
         rate = max(_error_chances(log_odds[others]).sum() / max(len(others), 1), tuning.LEAST_ERROR_RATE)
         seen = max((relevant[own] != matching).sum() - expected, 0) / rate
         chosen.append(others := others[: min(int(np.ceil(seen)), tuning.MOST_PASSED_OVER)])
