@@ -69,7 +69,7 @@ def passed_over(examples: Inputs, relevant: np.ndarray, log_odds: np.ndarray) ->
     """
     said, chosen, counts = examples.log_odds >= 0, [], []
     # A fair sample shows itself by examples that agree, and may hold as many errors as matches.
-    excused = (said == relevant).sum() * (tuning.EXCUSED + (log_odds >= 0).sum() / max(len(log_odds), 1))
+    excused = (said == relevant).sum() * (tuning.EXCUSED + (log_odds >= 0).sum() / max((log_odds < 0).sum(), 1))
     for matching in (False, True):
         own, others = said == matching, np.flatnonzero((log_odds >= 0) == matching)
         expected = _error_chances(examples.log_odds[own]).sum() + excused
