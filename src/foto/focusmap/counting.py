@@ -10,7 +10,8 @@ from foto.analysis.result import BY_ASPECT, FoundAspect, Result
 from foto.aspects.definition import Aspect
 from foto.aspects.keywords import missing_keywords
 from foto.focusmap.explanation import closest_rows
-from foto.focusmap.learning import Learned, learn_aspects, substance
+from foto.focusmap.learned import Learned
+from foto.focusmap.learning import learn_aspects, substance
 from foto.focusmap.model import FocusMapModel
 from foto.focusmap.oversampling import Oversampler
 from foto.focusmap.reader import Reader

@@ -8,7 +8,7 @@ import numpy as np
 
 from foto.analysis.result import FittedModel
 from foto.focusmap.encoding import Distinct, Encoded
-from foto.focusmap.learning import Learned
+from foto.focusmap.learned import Learned
 from foto.focusmap.reader import Reader
 from foto.focusmap.reference import Reference
 from foto.focusmap.sample import Sample

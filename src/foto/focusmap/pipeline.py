@@ -17,7 +17,8 @@ from foto.focusmap.counting import count, end_to_end, on_the_same_map, overall_r
 from foto.focusmap.encoding import Distinct
 from foto.focusmap.explanation import closest_rows
 from foto.focusmap.focus import focused
-from foto.focusmap.learning import Learned, learn_aspects
+from foto.focusmap.learned import Learned
+from foto.focusmap.learning import learn_aspects
 from foto.focusmap.model import FocusMapModel
 from foto.focusmap.novelty import find_outliers
 from foto.focusmap.oversampling import Oversampler

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from foto.aspects.definition import SENTIMENTS, Aspect
-from foto.focusmap.learning import Learned
+from foto.focusmap.learned import Learned
 from foto.focusmap.reference import Batch, Reference
 from foto.relevance.protocol import Labels
 from foto.sentiment.model import MIXED
