@@ -34,7 +34,7 @@ def pipeline(model: str) -> ModuleType:
 
 def fit(model: str, corpus: Corpus, aspects: Sequence[Aspect], *arguments: Any, **options: Any) -> Result:
     """The further arguments are those of the model's own `fit`."""
-    stages = pipeline(model)
+    stages = pipeline(model)  # first, since only a BLAS that is loaded can be limited
     with devices.threads_for(len(corpus)):
         return with_parents(stages.fit(corpus, with_keywords(aspects), *arguments, **options), aspects)
 

@@ -65,15 +65,16 @@ def _learn(
     read: dict[tuple[str, ...], Batch],
 ) -> Learned:
     reference, learner, labels = sample.reference, sample.learner(reader), Labels.of(aspect, sample.batch.index)
-    texts, near_examples = learner.texts, []
+    texts, training_labels, near_examples = learner.texts, labels, []
     if drawn:
         weights = np.r_[drawn.weights(sample.batch), drawn.weights(drawn.batch)]
         learner = sample.learner_with(drawn.batch, weights, reader)
+        training_labels = Labels.of(aspect, learner.texts.index)
 
     def untaught(examples: np.ndarray | None = None) -> tuple[Learned, Prediction]:
         """With what it says of the sample, whose texts the learner has first."""
         scorer = learner.learn(aspect, side, examples)
-        relevance, attention = scorer.predict(learner.texts, Labels.of(aspect, learner.texts.index))
+        relevance, attention = scorer.predict(learner.texts, training_labels)
         found = Prediction(relevance[: len(texts.whole)], attention[: len(texts.parts)])
         return Learned(scorer, Extra.of(drawn, _rough_score(scorer, sample)) if drawn else None, side), found
 

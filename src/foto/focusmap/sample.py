@@ -106,7 +106,7 @@ class Sample:
         words = build_vocabulary(later, tuning.EXTRA_TERMS)
         joined = Reference(reference.tokenizer, reference.vocabulary.followed_by(words), affinities, base)
         tokens = self.tokens.followed_by(later)
-        return Sample(joined, Distinct(of_row, encoded), self.texts + texts, tokens, False, self.studied)
+        return Sample(joined, Distinct(of_row, encoded), self.texts + texts, tokens, False)
 
 
 def fit_sample(

@@ -24,10 +24,9 @@ from foto.vectors.passages import Passages
 from foto.vectors.sentences.bridge import unload_bridge
 from foto.vectors.sentences.encoder import Encoder
 from foto.words.aside import NOTHING, Aside, OwnTexts
-from foto.words.index import WordIndex
+from foto.words.index import INDEX_ARRAYS, WordIndex
 from foto.workers.local import Workers, checkpoint
 
-_INDEX = "hashes", "lengths", "gists", "passage_lengths"
 _WORDS, _PARTS = ("words", "passage_words"), ("data", "indices", "indptr")
 
 
@@ -86,7 +85,7 @@ class DiskShard(Record, frozen=True):
     def opened(self, reference: Reference) -> tuple[Distinct, Batch]:
         assert self.links
         saved, distinct = read_saved(self.links, mapped_arrays), self.distinct()
-        index = WordIndex(reference.tokenizer, *(saved.get(name, saved["lengths"]) for name in _INDEX))
+        index = WordIndex(reference.tokenizer, *(saved.get(name, saved["lengths"]) for name in INDEX_ARRAYS))
 
         def matrix(name: str) -> sparse.csr_array:
             data, indices, indptr = (saved.get(f"{name}.{part}", saved[f"words.{part}"]) for part in _PARTS)
@@ -105,7 +104,7 @@ class DiskShard(Record, frozen=True):
             texts = [text.strip() for text in self.own_words(distinct.rows)]
             batch = reference.link(texts, distinct.encoded)
             arrays = {name: getattr(batch, name) for name in LINKS}
-            arrays |= {name: getattr(batch.index, name) for name in _INDEX}
+            arrays |= {name: getattr(batch.index, name) for name in INDEX_ARRAYS}
             _write(folder / name, arrays | {f"{a}.{b}": getattr(getattr(batch, a), b) for a in _WORDS for b in _PARTS})
         return self.replace(links=folder / name)
 

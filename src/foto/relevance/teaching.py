@@ -37,9 +37,7 @@ class Inputs(NamedTuple):
         log_odds = logit(untaught.relevance.clip(1e-9, 1 - 1e-9))
         hits = labels.keyword >= 0
         log_odds = np.where(hits & (log_odds >= 0), log_odds.clip(tuning.LEAST_HIT), log_odds)
-        vectors = weights @ texts.parts.meaning
-        vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(1e-12)[:, None]
-        return cls(log_odds, hits, vectors, texts.whole.words)
+        return cls(log_odds, hits, unit(weights @ texts.parts.meaning), texts.whole.words)
 
     def of_texts(self, texts: np.ndarray) -> "Inputs":
         return Inputs(self.log_odds[texts], self.hits[texts], self.vectors[texts], self.words[texts])

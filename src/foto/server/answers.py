@@ -46,9 +46,9 @@ class Answers:
             topic["findings"] = findings[z] if known == _tag(topics, _names(result)) else []
         for s, (aspect, tag) in enumerate(zip(answer["aspects"], _aspect_tags(result, fit), strict=True)):
             parts[tag] = partial(self.payload.columns, result, s)
-            if (keywords := tuple(aspect["keywords"])) not in self._first_spellings:
-                self._first_spellings[keywords] = self.payload.first_spellings(result, s)
-            hits = self._spellings.get(keywords) or self._first_spellings[keywords]
+            keywords = tuple(aspect["keywords"])
+            if not (hits := self._spellings.get(keywords) or self._first_spellings.get(keywords)):
+                hits = self._first_spellings[keywords] = self.payload.first_spellings(result, s)
             aspect |= {"uses": [tag], "hits": hits, **figures.get(_figures_tag(result, s, tag), NO_FIGURES)}
             found = result.aspects[s]
             aspect["judged"] = sum(verdict is not None for _, verdict in found.judgements)

@@ -10,6 +10,8 @@ import numpy as np
 from foto.labels import members
 from foto.words.tokens import Tokenizer, Tokens
 
+INDEX_ARRAYS = "hashes", "lengths", "gists", "passage_lengths"
+
 
 def gist(text: str) -> str:
     """What an example and a text must share to be the same."""
@@ -44,8 +46,9 @@ class WordIndex:
 
     @classmethod
     def joined(cls, parts: Sequence["WordIndex"]) -> "WordIndex":
-        names = "hashes", "lengths", "gists", "passage_lengths"
-        return cls(parts[0].tokenizer, *(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+        return cls(
+            parts[0].tokenizer, *(np.concatenate([getattr(part, name) for part in parts]) for name in INDEX_ARRAYS)
+        )
 
     @property
     def n_texts(self) -> int:
