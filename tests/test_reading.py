@@ -6,62 +6,20 @@ import gzip
 import io
 import json
 import lzma
-import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
-import pyarrow as pa
 import pytest
-import xlsxwriter
-from pyarrow import parquet
+from saved_files import LATE, ROWS, TABLE, as_csv, workbook, zipped
 
 import foto
 from foto.table.corpus import as_corpus, read_corpus
-from foto.table.extent import check_records
 from foto.table.reading import Reading
 
-ROWS = [
-    ["007", "Rückerstattung für die Gebühr, bitte"],
-    ["8", 'sie sagte "schön"\nund ging'],
-    ["9", "NA"],
-    ["10", ""],
-    ["11", "Die Lieferung kam spät; größer als gedacht"],
-]
-TABLE = pd.DataFrame(ROWS, columns=["id", "text"])
 RECORDS = TABLE.to_dict("records")
-
-
-def as_csv(table=TABLE, **options):
-    return table.to_csv(index=False, **options)
-
-
-def workbook(**sheets):
-    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for r, cells in enumerate(rows):
-                for c, cell in enumerate(cells):
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(r, c, cell)
-    return content.getvalue()
-
-
-def zipped(name, content):
-    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as opened:
-        opened.writestr(name, content)
-    return archive.getvalue()
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(name, content):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return write
 
 
 BODY = as_csv(header=False)
@@ -195,9 +153,6 @@ def test_a_first_line_that_is_a_record_is_not_lost(save):
     assert corpus.texts[0] == "The parcel number 0 is late"
 
 
-LATE = [f"Hi, parcel {name} is very late" for name in ("one", "two", "three", "four", "five", "six", "seven", "eight")]
-
-
 def lines(form):
     return "".join(form.format(i=i, name=text.split()[2].title(), text=text) + "\n" for i, text in enumerate(LATE))
 
@@ -291,131 +246,11 @@ def test_a_stray_byte_in_utf8_is_named_and_garbles_nothing(save, rows, stray):
     assert (sound, damaged[-4:]) == (["It’s the café"] * rows, "caf\ufffd")
 
 
-ASKED = "What should we improve?"
-SURVEYS = {
-    "SurveyMonkey": (
-        [
-            ["RespondentID", ASKED, "Which do you use?", "", "", "", "", "Your age?"],
-            ["", "Open-Ended Response", "Bus", "Train", "Tram", "Bike", "Car", "Open-Ended Response"],
-        ],
-        ["{i}", "{text}", "Bus", "Train", "Tram", "", "Car", "34"],
-    ),
-    "SurveyMonkey with boxes only": (
-        [["Respondent ID", ASKED, "", "", ""], ["", "First", "Second", "Third", "Fourth"]],
-        ["{i}", "{text}", "a", "b", "c"],
-    ),
-    "Qualtrics": (
-        [
-            ["StartDate", "ResponseId", "Q1"],
-            ["Start Date", "Response ID", ASKED],
-            ['{"ImportId":"startDate","timeZone":"Z"}', '{"ImportId":"_recordId"}', '{"ImportId":"QID1_TEXT"}'],
-        ],
-        ["2025-03-01 10:00:00", "R_{i}", "{text}"],
-    ),
-    "Qualtrics with single quotes": (
-        [
-            ["ResponseID", "StartDate", "Q1"],
-            ["ResponseID", "StartDate", ASKED],
-            ["{'ImportId': 'responseId'}", "{'ImportId': 'startDate'}", "{'ImportId': 'QID1-TEXT'}"],
-        ],
-        ["R_{i}", "2025-03-01", "{text}"],
-    ),
-    "Qualtrics without ids": ([["ResponseId", "Q1"], ["Response ID", ASKED]], ["R_{i}", "{text}"]),
-    "Qualtrics legacy": (
-        [["V1", "V2", "V8", "Q1"], ["ResponseID", "ResponseSet", "StartDate", ASKED]],
-        ["R_{i}", "Default Response Set", "2015-03-01 10:00:00", "{text}"],
-    ),
-    "Google Forms": (
-        [["Timestamp", "Rate the service that you got today.", ASKED]],
-        ["2025/03/01 3:15:00 PM EST", "Good", "{text}"],
-    ),
-    "Microsoft Forms": (
-        [["ID", "Start time", "Email", "Name", f"{ASKED}\u00a0\n"]],
-        ["{i}", "3/1/25 10:00:00", "anonymous", "", "{text}"],
-    ),
-}
-
-
-@pytest.mark.parametrize("ending", ["csv", "xlsx"])
-@pytest.mark.parametrize("tool", SURVEYS)
-def test_a_survey_tools_export_gives_each_respondent_once_under_the_question(save, tool, ending):
-    header, record = SURVEYS[tool]
-    rows = [*header, *([cell.format(i=101 + i, text=text) for cell in record] for i, text in enumerate(LATE))]
-    file = save(f"t.{ending}", workbook(Sheet=rows) if ending == "xlsx" else as_csv(pd.DataFrame(rows), header=False))
-    for text in (None, ASKED):
-        corpus = read_corpus(file, Reading(text))
-        assert (corpus.texts, len(corpus.header.columns)) == (LATE, len(record))
-        assert corpus.question.startswith(ASKED)
-
-
-def test_surveymonkeys_choices_are_named_after_their_question(save):
-    header, record = SURVEYS["SurveyMonkey"]
-    table = foto.read_table(save("t.csv", as_csv(pd.DataFrame([*header, record]), header=False)))
-    assert list(table)[3:5] == ["Which do you use? - Train", "Which do you use? - Tram"]
-
-
 @pytest.mark.parametrize("groups", [["north", "south"], ["North East Region", "South West Region"]])
 def test_a_table_without_texts_is_refused(save, groups):
     rows = "".join(f"2025-03-{1 + i % 28:02},{groups[i % 2]},{i}.50\n" for i in range(60))
     with pytest.raises(foto.InputError, match="None of the columns seems to hold texts"):
         read_corpus(save("t.csv", f"date,group,amount\n{rows}"), Reading())
-
-
-@pytest.mark.parametrize(
-    ("name", "head", "record", "tail"),
-    [
-        ("t.csv", "id,text\r\n", '1,"late\nagain"\r\n\r\n', ""),
-        ("t.jsonl", "", '{"text": "late"}\n', ""),
-        ("t.json", "[", '{"id": [1, 2], "text": "a \\"b, c"},', '{"text": "d"}]'),
-    ],
-)
-def test_a_file_at_the_limit_of_rows_is_read_and_one_past_it_is_not(save, monkeypatch, name, head, record, tail):
-    monkeypatch.setattr("foto.limits.ROWS", 50)
-    monkeypatch.setattr("foto.table.delimited.check_lines", lambda _: None)
-    count = 50 - bool(tail)
-    assert len(foto.read_table(save(name, head + record * count + tail))) == 50
-    with pytest.raises(foto.InputError, match="more than 50 rows"):
-        check_records((head + record * (count + 1) + tail).encode(), name[2:])
-
-
-UNDER_A_CAP = """
-import resource, sys, foto
-resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2)
-resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-for file in sys.argv[1:]:
-    try:
-        foto.read_table(file)
-    except foto.InputError as error:
-        print(error)
-"""
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
-def test_a_small_file_that_would_fill_the_memory_is_refused_under_a_cap(save):
-    def stray(cell):
-        with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
-            (sheet := book.add_worksheet()).write("A1", "text")
-            sheet.write(cell, "stray")
-        return content.getvalue()
-
-    long, rows = "The parcel is late. " * 1600, 20_000
-    cell = f'<table:table-cell office:value-type="string"><text:p>{long}</text:p></table:table-cell>'
-    repeated = (
-        f'<table:table><table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row></table:table>'
-    )
-    shared = pa.DictionaryArray.from_arrays(np.zeros(5 * rows, np.int32), [long])
-    parquet.write_table(pa.table({"text": shared}), packed := io.BytesIO(), store_schema=False)
-    files = {
-        "far.xlsx": stray("XFD1048576"),
-        "nearer.xlsx": stray("GH1048576"),
-        "shared.xlsx": workbook(Sheet=[["text"], *[[long]] * rows]),
-        "shared.ods": zipped("content.xml", repeated),
-        "shared.parquet": packed.getvalue(),
-        "bomb.csv.gz": gzip.compress(b"a,b\n" * 2**22) * 200,
-        "rows.csv.gz": gzip.compress(b"id,text\n1,late\n") + gzip.compress(b"2,late\n" * 10**6) * 10,
-    }
-    command = [sys.executable, "-c", UNDER_A_CAP, *(save(name, content) for name, content in files.items())]
-    assert subprocess.run(command, capture_output=True, text=True).stdout.count("foto's limit") == len(files)
 
 
 def test_polars_objects_are_taken_as_they_are():
